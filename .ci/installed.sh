@@ -3,9 +3,9 @@
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib/setup.sh"
 
-# run_main_job PREFIX: the SuperPOD's ring at 1 GiB matches its formula, 46.79513 ms.
+# run_main_job PREFIX: the SuperPOD's ring at 1 GiB matches its formula, 46.79513 ms, on $engine if that is set.
 run_main_job() {
-  "$1/bin/fabricheck" run "$1/share/fabricheck/configs/superpod-1024.yaml" >table.txt
+  "$1/bin/fabricheck" run "$1/share/fabricheck/configs/superpod-1024.yaml" --set "simulation.engine=${engine:-flow}" >table.txt
   grep -E '^ +ring +1 GiB +46.79513 ms +46.79513 ms .* match' table.txt
   test -s "$1/share/fabricheck/experiment.schema.json"
 }

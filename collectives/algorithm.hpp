@@ -73,8 +73,9 @@ struct CostModel {
   Cost network;
   Cost in_domain;  // over the scale-up links; the network's where there are none
   bool has_scale_up = true;
-  std::optional<double> port_beta{};  // the network's beta without its oversubscription, if that differs
-  double line_rate = 1;               // of an accelerator's ports, as sold
+  double line_rate = 1;  // of an accelerator's ports, as sold
+  std::optional<double>
+      port_efficiency{};  // the part of that which carries payload; empty if beta is all that is known
   NcclSpec nccl{};
   std::shared_ptr<const Record> variables{};  // what else users' formulas may name; null if there are none
 
@@ -82,12 +83,15 @@ struct CostModel {
   [[nodiscard]] CostModel with(double alpha, double beta) const {
     CostModel model = *this;
     model.network = {alpha, beta, network.gamma};
-    model.port_beta = beta;
+    model.port_efficiency.reset();
     if (!has_scale_up) model.in_domain = model.network;
     return model;
   }
 
-  [[nodiscard]] Cost in_switches() const { return {network.alpha, port_beta.value_or(network.beta), 0}; }
+  // Switches that reduce are not held back by oversubscription.
+  [[nodiscard]] Cost in_switches() const {
+    return {network.alpha, port_efficiency ? line_rate * *port_efficiency : network.beta, 0};
+  }
 };
 
 // What users' formulas call the ranks and the costs.
@@ -138,7 +142,9 @@ struct Algorithm {
 
   // A file or a workload has this in place of a schedule.
   std::function<std::shared_ptr<const Program>(const CostModel& model, Bytes bytes)> program{};
-  std::optional<Count> slices{};  // of a file
+  std::optional<Count> slices{};        // of a file
+  std::vector<Algorithm> candidates{};  // of a file whose slices are not given: one for each number that is tried
+  bool is_automatic = false;            // it is a workload's default, which gives way to `ring` for some groups
 
   [[nodiscard]] bool is_program() const { return origin == Origin::file || origin == Origin::workload; }
   [[nodiscard]] bool is_nccl() const { return choose != nullptr; }
@@ -148,8 +154,17 @@ using AlgorithmsByCollective = std::array<Algorithm, collective_names.size()>;
 
 const std::vector<Algorithm>& algorithm_catalogue();
 
-// What a job runs if it lists no algorithms. Old experiments rely on these lists, so they never change.
+// What a job runs if it lists no algorithms.
 std::vector<std::string> default_algorithms(Collective collective);
+
+// What a workload runs if it names no algorithm: the one that uses all of a server's ports, as NCCL does.
+Algorithm automatic_algorithm(Collective collective, bool knows_gpu);
+
+// The algorithm itself, or `ring` if it is automatic and this group cannot run it or would gain nothing.
+const Algorithm& algorithm_for_group(const Algorithm& algorithm, const JobShape& group, const CostModel& model);
+
+// The algorithm itself, or else its candidate with the least predicted time.
+const Algorithm& fastest_candidate(const Algorithm& algorithm, const JobShape& job, const CostModel& model, Bytes size);
 
 // Null if the collective has no algorithm of that name.
 const Algorithm* find_algorithm(Collective collective, std::string_view name);

@@ -1,4 +1,5 @@
 #include "collectives/algorithm.hpp"
+#include "common/tolerances.hpp"
 
 // One row for each algorithm: a function of that name, which a file in algorithms/ defines. The reader, the schema and
 // the tests all take the algorithms from here.
@@ -54,6 +55,29 @@ std::vector<std::string> default_algorithms(Collective collective) {
       break;
   }
   return {"pairwise"};
+}
+
+Algorithm automatic_algorithm(Collective collective, bool knows_gpu) {
+  if (collective == Collective::all_to_all) return *find_algorithm(collective, "direct");
+  if (has_root(collective)) return *find_algorithm(collective, "binomial");
+  Algorithm algorithm = *find_algorithm(collective, knows_gpu ? "nccl" : "multi-ring");
+  algorithm.is_automatic = true;
+  return algorithm;
+}
+
+const Algorithm& algorithm_for_group(const Algorithm& algorithm, const JobShape& group, const CostModel& model) {
+  if (!algorithm.is_automatic) return algorithm;
+  const bool leaves_ports_idle = model.has_scale_up && group.domains > 1 && group.max_ranks_per_domain > 1;
+  const bool suits = group.is_even() && (algorithm.is_nccl() || leaves_ports_idle);
+  return suits ? algorithm : *find_algorithm(algorithm.collective, "ring");
+}
+
+const Algorithm& fastest_candidate(const Algorithm& algorithm, const JobShape& job, const CostModel& model,
+                                   Bytes size) {
+  if (algorithm.candidates.empty()) return algorithm;
+  std::vector<double> times;
+  for (const Algorithm& candidate : algorithm.candidates) times.push_back(candidate.predict(job, model, real(size)));
+  return algorithm.candidates[first_of_least(times)];
 }
 
 const Algorithm* find_algorithm(Collective collective, std::string_view name) {

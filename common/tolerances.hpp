@@ -1,6 +1,9 @@
 // How close two computed numbers must be to count as equal. All are relative. A double is rounded by about 1e-16.
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 namespace fabricheck::tolerance {
 
 // A few operations on exact inputs: two formulas that are equal on paper.
@@ -19,3 +22,14 @@ inline constexpr double long_sum = 1e-10;
 inline constexpr double replay = 1e-9;
 
 }  // namespace fabricheck::tolerance
+
+namespace fabricheck {
+
+// The position of the first time that is the least but for rounding.
+inline std::size_t first_of_least(std::span<const double> times) {
+  const double limit = std::ranges::min(times) * (1 + tolerance::replay);
+  return static_cast<std::size_t>(std::ranges::find_if(times, [limit](double time) { return time <= limit; }) -
+                                  times.begin());
+}
+
+}  // namespace fabricheck

@@ -14,5 +14,3 @@ fabric:
 job:
   algorithms: [hierarchical-ring, rabenseifner]
   sizes: [1MiB, 1GiB]
-simulation:
-  engine: flow

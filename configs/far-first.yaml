@@ -9,4 +9,3 @@ algorithms:
       - {steps: lg, to: "xor(r, p/2^(s+1))", bytes: "m/2^(s+1)", reduce: true}
       - reverse
 job: {algorithms: [far-first, rabenseifner], sizes: [4KiB, 1MiB, 256MiB]}
-simulation: {engine: flow}

@@ -11,5 +11,3 @@ fabric:
 job:
   algorithms: [hierarchical-ring, rabenseifner]
   sizes: [1MiB, 1GiB]
-simulation:
-  engine: flow

@@ -8,5 +8,3 @@ fabric:
 job:
   algorithms: [hierarchical-ring, multi-ring]
   sizes: [1MiB, 1GiB]
-simulation:
-  engine: flow

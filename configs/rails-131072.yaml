@@ -9,5 +9,3 @@ fabric:
 job:
   algorithms: [ring, hierarchical-ring, rabenseifner, recursive-doubling]
   sizes: 1GiB
-simulation:
-  engine: flow

@@ -17,8 +17,6 @@ routing:
 job:
   algorithms: [hierarchical-ring, rabenseifner]
   sizes: 1GiB
-simulation:
-  engine: flow
 sweep:
   design:
     tree: {fabric.kind: fat-tree}

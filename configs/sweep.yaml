@@ -9,8 +9,6 @@ routing:
 job:
   algorithms: [rabenseifner, recursive-doubling]
   sizes: [64KiB, 1GiB]
-simulation:
-  engine: flow
 sweep:
   fabric.servers: {from: 64, to: 512, factor: 2}
   routing.connections: [1, 4]

@@ -9,4 +9,3 @@ algorithms:
       - {steps: lg, to: "mod(r + (-1)^r * sum(i, 0, s, (-2)^i), p)", bytes: "m/2^(s+1)", reduce: true}
       - reverse
 job: {algorithms: [swing, rabenseifner], sizes: [4KiB, 1MiB, 256MiB]}
-simulation: {engine: flow}

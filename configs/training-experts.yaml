@@ -12,4 +12,3 @@ workload:
     zero: 1
     causal: true
     flops: 500T
-simulation: {engine: flow}

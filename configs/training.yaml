@@ -10,4 +10,3 @@ workload:
     zero: 1
     recompute: selective
     flops: 500T
-simulation: {engine: flow}

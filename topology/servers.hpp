@@ -66,9 +66,7 @@ class Servers {
   [[nodiscard]] ServerId server_of(AcceleratorId accelerator) const {
     return ServerId{servers_.group_of(index(accelerator))};
   }
-  [[nodiscard]] ServerId server_of(EndpointId endpoint) const {
-    return server_of(AcceleratorId{narrow(Count{index(endpoint)} * accelerators_ / ports_)});
-  }
+  [[nodiscard]] ServerId server_of(EndpointId endpoint) const { return server_of(accelerator_of(endpoint)); }
   [[nodiscard]] DomainId domain_of(AcceleratorId accelerator) const {
     return DomainId{domains_.group_of(index(accelerator))};
   }
@@ -95,6 +93,16 @@ class Servers {
   [[nodiscard]] EndpointId endpoint_of(AcceleratorId accelerator, std::uint32_t stripe = 0) const {
     if (ports_ == accelerators_) return EndpointId{index(accelerator)};
     return EndpointId{narrow(Count{index(accelerator)} * ports_ / accelerators_) + stripe};
+  }
+
+  [[nodiscard]] IdRange<EndpointId> endpoints(ServerId server) const {
+    return {index(endpoint_of(accelerators(server)[0])),
+            index(endpoint_of(AcceleratorId{servers_.first_of(index(server) + 1)}))};
+  }
+  // Of a port that accelerators share, the first of them.
+  [[nodiscard]] AcceleratorId accelerator_of(EndpointId endpoint) const {
+    const Count scaled = Count{index(endpoint)} * accelerators_;
+    return AcceleratorId{narrow(ports_ < accelerators_ ? ceil_div(scaled, ports_) : scaled / ports_)};
   }
 
  private:

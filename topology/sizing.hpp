@@ -13,7 +13,9 @@ namespace fabricheck {
 struct Sizing {
   Count servers = 0;
   Count accelerators = 0;
-  Count radix = 0;  // of the switches that have endpoints, at their speed
+  Count radix = 0;   // of the switches that have endpoints, at their speed
+  Count groups = 0;  // of one plane, in the families that have them
+  bool isolated_rails = false;
   Parts formula;
   std::optional<Parts> even;      // by the rule of even wiring, in the families that have it
   std::optional<Parts> expected;  // what the graph must have; empty if the formula is only there for comparison

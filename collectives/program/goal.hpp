@@ -1,4 +1,4 @@
-// GOAL, the text in which LogGOPSim and htsim take their programs.
+// GOAL, the text in which LogGOPSim takes its programs, and that ATLAHS writes.
 #pragma once
 
 #include "collectives/program/program.hpp"

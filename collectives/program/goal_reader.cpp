@@ -90,6 +90,7 @@ class GoalReader {
         std::make_shared<const OperationList>(std::vector<Operation>(), std::vector<Dependency>(), place_of_);
     Program program;
     program.is_buffered = true;
+    program.names_ports = has_several_nics_;
     for (const auto& list : lists_) program.add_rank(list ? list : nothing);
     return program;
   }
@@ -150,8 +151,10 @@ class GoalReader {
     for (Dependency& each : block.dependencies)
       each = {block.labels[each.waiter].operation, block.labels[each.on].operation, each.on_start};
     block.label_numbers = {};
-    lists_[block.rank] =
-        std::make_shared<const OperationList>(std::move(block.operations), block.dependencies, place_of_);
+    const auto list = std::make_shared<OperationList>(std::move(block.operations), block.dependencies, place_of_);
+    list->nics.resize(block.queues.size());
+    for (const auto& [nic, queue] : block.queues) list->nics[queue] = nic;
+    lists_[block.rank] = list;
   }
 
   std::uint32_t take_label(Block& block) {
@@ -226,6 +229,10 @@ class GoalReader {
       return number;
     };
     operation.key = tag.value_or(0);
+    if (operation.kind != Operation::Kind::compute) {
+      if (!first_nic_) first_nic_ = nic.value_or(0);
+      has_several_nics_ |= first_nic_ != nic.value_or(0);
+    }
     if (operation.kind == Operation::Kind::send) operation.queue = number_in(block.queues, nic);
     if (operation.kind == Operation::Kind::compute)
       operation.stream = static_cast<std::uint16_t>(number_in(block.streams, cpu));
@@ -235,6 +242,8 @@ class GoalReader {
   GoalWords words_;
   OperationList::PlaceOf place_of_;
   std::vector<std::shared_ptr<const OperationList>> lists_;
+  std::optional<Count> first_nic_;
+  bool has_several_nics_ = false;
   Count last_rank_ = none, operations_ = 0, dependencies_ = 0;
 };
 

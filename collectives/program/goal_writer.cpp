@@ -7,7 +7,8 @@
 namespace fabricheck {
 namespace {
 
-std::string goal_statement(std::uint32_t rank, const Operation& operation, std::span<const Rank> numbers) {
+std::string goal_statement(std::uint32_t rank, const Operation& operation, std::span<const Count> nics,
+                           std::span<const Rank> numbers) {
   const auto option = [](std::string_view name, Count value) {
     return value == 0 ? "" : fmt::format(" {} {}", name, value);
   };
@@ -17,7 +18,8 @@ std::string goal_statement(std::uint32_t rank, const Operation& operation, std::
   }
   const bool is_send = operation.kind == Operation::Kind::send;
   return fmt::format("{} {:.0f}b {} {} tag {}{}", is_send ? "send" : "recv", operation.amount, is_send ? "to" : "from",
-                     index(numbers[operation.peer_of(rank)]), operation.key, option("nic", operation.queue));
+                     index(numbers[operation.peer_of(rank)]), operation.key,
+                     option("nic", is_send && !nics.empty() ? nics[operation.queue] : operation.queue));
 }
 
 // One rank's operations, as they are added step by step.
@@ -48,7 +50,7 @@ void write_goal(const Program& program, std::span<const Rank> numbers, OutputFil
     const OperationList& list = program.list(rank);
     file.write(fmt::format("\nrank {} {{\n", index(numbers[rank])));
     for (std::uint32_t number = 0; number < list.size(); ++number)
-      file.write(fmt::format("l{}: {}\n", number + 1, goal_statement(rank, list[number], numbers)));
+      file.write(fmt::format("l{}: {}\n", number + 1, goal_statement(rank, list[number], list.nics, numbers)));
     for (std::uint32_t number = 0; number < list.size(); ++number) {
       for (const OperationList::Successor next : list.successors(number))
         file.write(fmt::format("l{} {}requires l{}\n", next.operation + 1, next.on_start ? "i" : "", number + 1));

@@ -58,7 +58,7 @@ void verify_msccl(const MscclFile& file);
 // Each block runs `slices` times, on that part of each chunk.
 Program msccl_program(const std::shared_ptr<const MscclFile>& file, Count slices, Bytes size, double gamma);
 
-// Throws if so many slices put the program past its limits.
-void require_room_for_slices(const MscclFile& file, Count slices);
+// Of the program in one slice.
+Count count_operations(const MscclFile& file);
 
 }  // namespace fabricheck

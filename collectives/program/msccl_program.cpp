@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "collectives/program/msccl.hpp"
 
@@ -13,10 +13,10 @@ std::uint32_t operations_in(const MscclFile::Step& step) {
 
 }  // namespace
 
-void require_room_for_slices(const MscclFile& file, Count slices) {
+Count count_operations(const MscclFile& file) {
   Count operations = 0;
   for (const MscclFile::Step& step : file.steps) operations += operations_in(step);
-  require_within_limits(operations * slices, 0, [&] { return fmt::format("{} in {} slices", file.name, slices); });
+  return operations;
 }
 
 Program msccl_program(const std::shared_ptr<const MscclFile>& file, Count slices, Bytes size, double gamma) {

@@ -29,7 +29,7 @@ OperationList::OperationList(std::vector<Operation> operations, const std::vecto
 }
 
 void OperationList::take_stock() {
-  std::set<std::int32_t> peers;
+  std::set<Partner> peers;
   std::map<std::pair<std::uint32_t, std::uint32_t>, Count> uses;
   for (std::uint32_t number = 0; number < size(); ++number) {
     const Operation& operation = operations_[number];
@@ -39,7 +39,7 @@ void OperationList::take_stock() {
     if (operation.kind != Operation::Kind::send || operation.peer == 0) continue;
     ++sends;
     queues = std::max(queues, operation.queue + 1);
-    peers.insert(operation.peer);
+    peers.insert({operation.peer, operation.queue});
   }
   partners.assign(peers.begin(), peers.end());
   for (const auto& [use, times] : uses) calls.push_back({use.first, use.second, times});

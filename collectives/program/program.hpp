@@ -51,6 +51,13 @@ class OperationList {
     std::uint32_t operation : 31;
     std::uint32_t on_start : 1;
   };
+  // Where some of its sends go, and by which queue.
+  struct Partner {
+    std::int32_t peer;  // the other rank, less this one
+    std::uint32_t queue;
+
+    auto operator<=>(const Partner&) const = default;
+  };
   struct CallUse {
     std::uint32_t seat, call;
     Count times;
@@ -72,8 +79,9 @@ class OperationList {
 
   std::uint32_t streams = 0, queues = 0;
   Count sends = 0;
-  std::vector<std::uint32_t> roots;    // the operations that wait for nothing
-  std::vector<std::int32_t> partners;  // the other ranks to which it sends, less its own
+  std::vector<std::uint32_t> roots;  // the operations that wait for nothing
+  std::vector<Partner> partners;
+  std::vector<Count> nics;  // of a GOAL file: the number that it gives to each queue
   std::vector<CallUse> calls;
 
  private:
@@ -138,7 +146,9 @@ class Program {
   // As in "rank 3's send of 8 bytes to rank 0 (halo.goal:12)".
   [[nodiscard]] std::string describe(std::uint32_t rank, std::uint32_t operation) const;
 
-  bool is_buffered = false;  // a send ends as soon as it begins
+  bool is_buffered = false;        // a send ends as soon as it begins
+  bool names_ports = false;        // a send takes the one port that its NIC's number picks, and not all of its rank's
+  bool ranks_are_servers = false;  // each has all the ports of its accelerator's server
   std::vector<std::vector<Rank>> groups;
   std::vector<Call> calls;
 

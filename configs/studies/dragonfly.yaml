@@ -12,5 +12,4 @@ job:
   sizes: 720MB
   placement: spread
 simulation:
-  engine: flow
   pacing: lockstep

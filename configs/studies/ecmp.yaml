@@ -10,5 +10,4 @@ job:
   sizes: 1.6GB
   placement: spread
 simulation:
-  engine: flow
   pacing: lockstep

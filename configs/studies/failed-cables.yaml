@@ -13,5 +13,4 @@ job:
 faults:
   - {cable: "leaf0:5"}
 simulation:
-  engine: flow
   pacing: lockstep

@@ -12,5 +12,3 @@ job:
   placement: {accelerators: [0, 3]}
 neighbours:
   - {placement: {accelerators: [1, 4]}, algorithm: ring, size: 1GB}
-simulation:
-  engine: flow

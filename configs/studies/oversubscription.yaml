@@ -9,5 +9,4 @@ job:
   algorithms: ring
   sizes: 1.2GB
 simulation:
-  engine: flow
   pacing: lockstep

@@ -12,5 +12,4 @@ job:
   sizes: 1.2GB
   ranks: 48
 simulation:
-  engine: flow
   pacing: lockstep

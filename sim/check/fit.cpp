@@ -12,10 +12,12 @@ namespace {
 
 using Costs = std::array<double, 2>;  // alpha, and the seconds of a byte
 
+using RowsBySize = std::map<Bytes, const ResultRow*>;
+
 class ReplayFit {
  public:
-  ReplayFit(const Algorithm& algorithm, const JobShape& shape, const CostModel& model, std::map<Bytes, double> times)
-      : algorithm_(algorithm), shape_(shape), model_(model), times_(std::move(times)) {}
+  ReplayFit(const JobShape& shape, const CostModel& model, RowsBySize rows)
+      : shape_(shape), model_(model), rows_(std::move(rows)) {}
 
   // By Gauss and Newton's method. A step that does not help is halved.
   [[nodiscard]] std::optional<Fit> solve() const {
@@ -33,10 +35,10 @@ class ReplayFit {
         next = Costs{((*next)[0] + best[0]) / 2, ((*next)[1] + best[1]) / 2};
       }
     }
-    Fit fit{algorithm_.name, best[0], best[1] > 0 ? std::optional(1 / best[1]) : std::nullopt, 0,
-            times_.begin()->first};
+    Fit fit{rows_.begin()->second->prediction.algorithm.name, best[0],
+            best[1] > 0 ? std::optional(1 / best[1]) : std::nullopt, 0, rows_.begin()->first};
     auto error = errors.begin();
-    for (const auto& [size, time] : times_) {
+    for (const auto& [size, row] : rows_) {
       const double residual = std::expm1(-*error++);
       if (std::fabs(residual) > std::max(std::fabs(fit.worst_residual), tolerance::replay))
         std::tie(fit.worst_residual, fit.worst_size) = std::tie(residual, size);
@@ -52,8 +54,8 @@ class ReplayFit {
   [[nodiscard]] std::vector<double> errors_at(const Costs& costs) const {
     const CostModel model = model_.with(costs[0], 1 / costs[1]);
     std::vector<double> errors;
-    for (const auto& [size, time] : times_)
-      errors.push_back(std::log(algorithm_.predict(shape_, model, real(size)) / time));
+    for (const auto& [size, row] : rows_)
+      errors.push_back(std::log(row->prediction.algorithm.predict(shape_, model, real(size)) / row->simulated));
     return errors;
   }
 
@@ -81,10 +83,9 @@ class ReplayFit {
     return each[0] * a > each[1] * b ? Costs{each[0], 0} : Costs{0, each[1]};
   }
 
-  const Algorithm& algorithm_;
   const JobShape& shape_;
   const CostModel& model_;
-  std::map<Bytes, double> times_;
+  RowsBySize rows_;
 };
 
 }  // namespace
@@ -94,15 +95,14 @@ std::vector<Fit> fit_replays(const std::vector<ResultRow>& rows, const JobShape&
   std::vector<Fit> fits;
   for (auto first = rows.begin(), last = first; first != rows.end(); first = last) {
     const Algorithm& algorithm = first->prediction.algorithm;
-    std::map<Bytes, double> times;
+    RowsBySize sound;
     Count messages = 0;
     for (; last != rows.end() && last->prediction.algorithm.name == algorithm.name; ++last) {
-      if (last->verdict != Verdict::mismatch && last->simulated > 0) times[last->prediction.size] = last->simulated;
+      if (last->verdict != Verdict::mismatch && last->simulated > 0) sound[last->prediction.size] = &*last;
       messages += last->transfers / last->prediction.groups.value_or(1);
     }
-    if (times.size() < 3 || algorithm.is_nccl() || (algorithm.is_program() && messages > max_messages)) continue;
-    if (const std::optional<Fit> fit = ReplayFit(algorithm, shape, model, std::move(times)).solve())
-      fits.push_back(*fit);
+    if (sound.size() < 3 || algorithm.is_nccl() || (algorithm.is_program() && messages > max_messages)) continue;
+    if (const std::optional<Fit> fit = ReplayFit(shape, model, std::move(sound)).solve()) fits.push_back(*fit);
   }
   return fits;
 }

@@ -40,7 +40,7 @@ void export_goal(Scenario& scenario, const std::string& path, Console& console) 
   if (algorithm.reduces_in_switches)
     throw bad_key("job.algorithms", "GOAL has no switches that reduce, so it cannot express in-network");
   const Job job = make_job(algorithm, rows[0].size, scenario.placement(), experiment.job.placement.groups,
-                           scenario.fabric().servers(), scenario.model());
+                           scenario.fabric(), scenario.model());
   const PlacedSchedule* lone = job.lone_collective();
   if (lone == nullptr && !job.collectives.empty())
     throw bad_key("workload", "GOAL has no collectives, so it cannot express " + algorithm.name);

@@ -17,10 +17,10 @@
 
 namespace fabricheck {
 
-enum class EngineKind { simgrid, flow, both };
+enum class EngineKind { flow, simgrid, both };
 
 inline constexpr auto engine_names = std::to_array<Named<EngineKind>>(
-    {{EngineKind::simgrid, "simgrid"}, {EngineKind::flow, "flow"}, {EngineKind::both, "both"}});
+    {{EngineKind::flow, "flow"}, {EngineKind::simgrid, "simgrid"}, {EngineKind::both, "both"}});
 constexpr std::string_view name_of(EngineKind value) { return name_in(engine_names, value); }
 
 // One of the user's. With a file it has only its name until a Scenario has read that.
@@ -28,6 +28,7 @@ struct OwnAlgorithm {
   Algorithm algorithm;
   std::string file{};
   bool names_collective = true;
+  std::optional<Count> slices{};
 };
 
 inline const OwnAlgorithm* find_own_algorithm(const std::vector<OwnAlgorithm>& all, std::string_view name) {
@@ -41,10 +42,17 @@ inline constexpr auto workload_names = std::to_array<Named<WorkloadKind>>(
     {{WorkloadKind::goal, "goal"}, {WorkloadKind::chakra, "chakra"}, {WorkloadKind::training, "training"}});
 constexpr std::string_view name_of(WorkloadKind value) { return name_in(workload_names, value); }
 
+// What one rank of a GOAL file stands for.
+enum class RankKind { accelerator, server };
+
+inline constexpr auto rank_kind_names =
+    std::to_array<Named<RankKind>>({{RankKind::accelerator, "accelerator"}, {RankKind::server, "server"}});
+
 struct WorkloadSpec {
   WorkloadKind kind{};
   std::string file, groups_file;
   std::optional<double> flops, bytes_per_element;
+  std::optional<RankKind> rank;
   TrainingSpec training;
   AlgorithmsByCollective algorithms;
 };
@@ -74,7 +82,7 @@ struct LateRank {
 };
 
 struct SimulationSpec {
-  EngineKind engine = EngineKind::simgrid;
+  EngineKind engine = EngineKind::flow;
   Pacing pacing = Pacing::rendezvous;
   bool fast_forward = true;
   double tolerance = 0;

@@ -19,17 +19,24 @@ Table::Cell verdict_cell(Verdict verdict) {
           verdict == Verdict::match ? Ink::green : (verdict == Verdict::explained ? Ink::yellow : Ink::red)};
 }
 
+std::string describe_scale_up(const FabricSpec& spec) {
+  if (!spec.scale_up) return "no scale-up links";
+  return fmt::format("scale-up links of {} in domains of {}",
+                     format_bytes_per_second(spec.scale_up->bandwidth.bytes_per_second),
+                     counted(spec.domain_size(), "accelerator"));
+}
+
 std::string heading(const Experiment& experiment, const Sizing& sizing, const Style& style) {
   const FabricSpec& spec = experiment.fabric;
   const Count domain = spec.domain_size();
   const std::string domains = domain <= spec.server.accelerators
                                   ? ""
                                   : " and " + counted(ceil_div(sizing.accelerators, domain), "scale-up domain");
-  return fmt::format("{}: {}, {} in {}\n  {}\n  by formula: bisection {}, sustained {} per accelerator\n",
+  return fmt::format("{}: {}, {} in {}\n  {}\n  {}\n  by formula: bisection {}, sustained {} per accelerator\n",
                      style(Ink::bold, printable(experiment.name)), spec.kind(),
                      counted(sizing.accelerators, "accelerator"), counted(sizing.servers, "server") + domains,
-                     replace_all(sizing.summary, "\n", "\n  "), format_gbps(sizing.bisection.gbps()),
-                     format_gbps(sizing.sustained.gbps()));
+                     replace_all(sizing.summary, "\n", "\n  "), describe_scale_up(spec),
+                     format_gbps(sizing.bisection.gbps()), format_gbps(sizing.sustained.gbps()));
 }
 
 std::string part_label(std::string name) {
@@ -107,10 +114,11 @@ std::string choice_text(const Prediction& prediction) {
 std::string predictions_section(const Experiment& experiment, const StudyResult& result, const Style& style) {
   const JobSpec& job = experiment.job;
   std::vector<Table::Column> columns{{"predicted"}};
-  for (const Algorithm& algorithm : job.algorithms)
-    columns.push_back({algorithm.name + (algorithm.slices ? ", " + counted(*algorithm.slices, "slice") : "")});
+  for (const Algorithm& algorithm : job.algorithms) columns.push_back({algorithm.name});
   if (job.measured) columns.push_back({"measured"});
-  if (result.predictions.front().job_has_nccl) columns.push_back({"nccl runs", left});
+  for (const Algorithm& algorithm : job.algorithms) {
+    if (algorithm.is_nccl() || algorithm.origin == Origin::file) columns.push_back({algorithm.name + " runs", left});
+  }
   Table table(columns);
   for (std::size_t size = 0; size < job.sizes.size(); ++size) {
     std::vector<double> times;
@@ -121,7 +129,7 @@ std::string predictions_section(const Experiment& experiment, const StudyResult&
     for (const double time : times) row.emplace_back(format_seconds(time), time == best ? Ink::green : Ink::plain);
     if (job.measured) row.emplace_back(measured_text(result.predictions[size]));
     for (std::size_t i = size; i < result.predictions.size(); i += job.sizes.size()) {
-      if (result.predictions[i].nccl) row.emplace_back(choice_text(result.predictions[i]));
+      if (const std::string choice = choice_text(result.predictions[i]); !choice.empty()) row.emplace_back(choice);
     }
     table.add(std::move(row));
   }
@@ -226,7 +234,8 @@ std::string results_section(const Experiment& experiment, const StudyResult& res
   }
   const double rate_tolerance = experiment.simulation.rate_tolerance.value_or(0);
   const std::string how =
-      fmt::format("  engine {}, {} routing, {} pacing{}\n\n", result.rows.front().engine, experiment.routing.policy,
+      fmt::format("  engine {}{}, {} routing, {} pacing{}\n\n", result.rows.front().engine,
+                  experiment.simulation.engine == EngineKind::both ? " (SimGrid and flow)" : "", experiment.routing.policy,
                   name_of(experiment.simulation.pacing),
                   rate_tolerance > 0 ? "; " + style(Ink::yellow, approximate_by(rate_tolerance)) : "");
   return job_heading(experiment, result.rows.front().prediction, style) + how + table.render(style) +

@@ -9,8 +9,22 @@
 
 namespace fabricheck {
 
+namespace {
+
+Error cannot_meet(const PlacedRanks& job, std::uint32_t from, std::uint32_t to, const Error& why) {
+  return {why.status(),
+          fmt::format("rank {} and rank {}{} cannot meet: {}", index(job.user_ranks[from]), index(job.user_ranks[to]),
+                      job.name.empty() ? "" : " of " + job.name, why.what()),
+          why.key()};
+}
+
+}  // namespace
+
 Dispatcher::Dispatcher(const Network& network, const RoutingSpec& routing)
-    : network_(network), router_(network, routing), stride_(router_.max_flows()), table_(stride_) {}
+    : network_(network),
+      router_(network, routing),
+      stride_(std::max(router_.max_flows(), routing.ports_of_message * routing.connections)),
+      table_(stride_) {}
 
 std::uint32_t Dispatcher::add_slots(std::uint32_t count) {
   require_room((slots_.size() + count) * stride_);
@@ -57,14 +71,47 @@ void Dispatcher::set_paths(std::uint32_t slot, PathOf path_of) {
 void Dispatcher::route_ranks(std::uint32_t slot, const PlacedRanks& job, std::uint32_t from, std::uint32_t to) {
   const AcceleratorId sender = job.accelerators[from];
   const AcceleratorId receiver = job.accelerators[to];
-  slots_[slot] = {sender, receiver, static_cast<std::uint16_t>(router_.flows_between(sender, receiver))};
+  slots_[slot] = {.from = sender,
+                  .to = receiver,
+                  .flows = static_cast<std::uint16_t>(router_.flows_between(sender, receiver)),
+                  .prefers_scale_up = job.prefers_scale_up};
   try {
-    set_paths(slot, [&](std::uint32_t flow) -> const Path& { return router_.route(sender, receiver, flow); });
+    set_paths(slot, [&](std::uint32_t flow) -> const Path& {
+      return router_.route(sender, receiver, flow, job.prefers_scale_up);
+    });
   } catch (const Error& error) {
-    throw Error(error.status(),
-                fmt::format("rank {} and rank {}{} cannot meet: {}", index(job.user_ranks[from]),
-                            index(job.user_ranks[to]), job.name.empty() ? "" : " of " + job.name, error.what()),
-                error.key());
+    throw cannot_meet(job, from, to, error);
+  }
+}
+
+// A message takes the port of one number at both its ends: that of its NIC, or else each of a server's.
+void Dispatcher::route_by_ports(std::uint32_t slot, const Job& job, std::uint32_t from, std::uint32_t to,
+                                std::uint32_t queue) {
+  const Servers& servers = network_.fabric.servers();
+  const Program& program = *job.program;
+  const auto ports_of = [&](std::uint32_t rank) {
+    const AcceleratorId own = job.accelerators[rank];
+    if (program.ranks_are_servers) return servers.endpoints(servers.server_of(own));
+    return IdRange<EndpointId>(index(servers.endpoint_of(own)), index(servers.endpoint_of(own)) + servers.stripes());
+  };
+  const auto accelerator_at = [&](std::uint32_t rank, Count port) {
+    const IdRange<EndpointId> ports = ports_of(rank);
+    return program.ranks_are_servers ? servers.accelerator_of(ports[narrow(port % ports.size())])
+                                     : job.accelerators[rank];
+  };
+  const bool is_local = router_.stays_in_domain(job.accelerators[from], job.accelerators[to]);
+  const std::uint32_t connections = is_local ? 1 : router_.connections();
+  const std::uint32_t ports = program.names_ports ? 1 : ports_of(from).size();
+  slots_[slot] = {.flows = static_cast<std::uint16_t>(ports * connections)};
+  try {
+    set_paths(slot, [&](std::uint32_t flow) -> const Path& {
+      const Count port = program.names_ports ? program.list(from).nics[queue] : flow / connections;
+      const std::uint32_t stripe = narrow(port % servers.stripes());
+      return router_.route(accelerator_at(from, port), accelerator_at(to, port),
+                           stripe * connections + flow % connections);
+    });
+  } catch (const Error& error) {
+    throw cannot_meet(job, from, to, error);
   }
 }
 

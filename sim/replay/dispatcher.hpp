@@ -23,16 +23,20 @@ class Dispatcher {
 
   // Fills the slot's flows in the table. `from` and `to` are ranks of the job's schedule.
   void dispatch(std::uint32_t slot, const PlacedSchedule& job, std::uint32_t from, std::uint32_t to, Bytes bytes) {
-    dispatch_send(slot, job, from, to, bytes);
+    if (!is_routed(slot, job, from, to)) route_ranks(slot, job, from, to);
+    fill(slot, bytes);
     if (job.schedule->dimensions().stream_seconds > 0) [[unlikely]]
       make_streams(slot, job.schedule->stream_seconds(Rank{from}));
   }
 
-  // The same for a program's send.
-  void dispatch_send(std::uint32_t slot, const PlacedRanks& ranks, std::uint32_t from, std::uint32_t to, Bytes bytes) {
-    const Slot& state = slots_[slot];
-    if (state.from != ranks.accelerators[from] || state.to != ranks.accelerators[to] || watches_load())
-      route_ranks(slot, ranks, from, to);
+  // The same for a program's send, from one of its rank's queues.
+  void dispatch_send(std::uint32_t slot, const Job& job, std::uint32_t from, std::uint32_t to, std::uint32_t queue,
+                     Bytes bytes) {
+    if (job.program->names_ports || job.program->ranks_are_servers) [[unlikely]] {
+      route_by_ports(slot, job, from, to, queue);
+    } else if (!is_routed(slot, job, from, to)) {
+      route_ranks(slot, job, from, to);
+    }
     fill(slot, bytes);
   }
 
@@ -97,14 +101,21 @@ class Dispatcher {
     AcceleratorId from{none}, to{none};
     std::uint16_t flows = 0, open_flows = 0;  // the reader allows 1,024
     bool is_staggered = false;                // its flows differ in latency
-    double latency = 0;                       // the longest of them
-    double seconds_per_byte = 0;              // on the link that the transfer loads most, for its capacity
+    bool prefers_scale_up = false;
+    double latency = 0;           // the longest of them
+    double seconds_per_byte = 0;  // on the link that the transfer loads most, for its capacity
   };
 
   // Every transfer is one flow. Asked as `== 1`, the compiler would divide by one instead of branching.
   [[nodiscard]] bool is_whole() const { return stride_ < 2; }
 
+  [[nodiscard]] bool is_routed(std::uint32_t slot, const PlacedRanks& job, std::uint32_t from, std::uint32_t to) const {
+    const Slot& state = slots_[slot];
+    return state.from == job.accelerators[from] && state.to == job.accelerators[to] &&
+           state.prefers_scale_up == job.prefers_scale_up && !watches_load();
+  }
   void route_ranks(std::uint32_t slot, const PlacedRanks& job, std::uint32_t from, std::uint32_t to);
+  void route_by_ports(std::uint32_t slot, const Job& job, std::uint32_t from, std::uint32_t to, std::uint32_t queue);
   template <class PathOf>
   void set_paths(std::uint32_t slot, PathOf path_of);
   void make_streams(std::uint32_t slot, double seconds);

@@ -9,15 +9,18 @@ namespace fabricheck {
 JobShape shape_of_groups(const Placement& placement, const PlacementSpec& spec, const Servers& servers,
                          std::span<const Algorithm> algorithms);
 
+// The model with the line rate of the slowest of these accelerators. Only in an imported fabric can they differ.
+CostModel on_ports_of(const Placement& placement, const Fabric& fabric, CostModel model);
+
 // What a group of a program's ranks knows of where it runs. Inside one domain it is priced at the scale-up links.
 struct GroupPlace {
   JobShape shape;
   CostModel model;
 };
-GroupPlace place_of_group(std::span<const Rank> members, const Placement& placement, const Servers& servers,
+GroupPlace place_of_group(std::span<const Rank> members, const Placement& placement, const Fabric& fabric,
                           const CostModel& model);
 
 Job make_job(const Algorithm& algorithm, Bytes size, const Placement& placement, const std::optional<Groups>& groups,
-             const Servers& servers, const CostModel& model);
+             const Fabric& fabric, const CostModel& model);
 
 }  // namespace fabricheck

@@ -77,12 +77,12 @@ class TransferRouter {
     }
   }
 
-  // One send, of a byte, for each pair of ranks that the job's program has one between.
+  // One send, of a byte, from each of the program's queues to each rank that it sends to.
   template <class Visit>
   void route_sends(const Job& job, Visit visit) {
     for (std::uint32_t from = 0; from < job.program->ranks() && job.program->sends() > 0; ++from) {
-      for (const std::int32_t partner : job.program->list(from).partners) {
-        dispatcher_.dispatch_send(0, job, from, from + narrow(partner), 1);
+      for (const auto [partner, queue] : job.program->list(from).partners) {
+        dispatcher_.dispatch_send(0, job, from, from + narrow(partner), queue, 1);
         show(visit, {from, from + narrow(partner), 0, {}, dispatcher_});
       }
     }

@@ -98,7 +98,8 @@ Placement free_in_order(const PlacementSpec& spec, const Fabric& fabric, const P
 Count ranks_within(const PlacementSpec& spec, Count room) {
   if (spec.ranks.value_or(room) > room) {
     throw bad_key(spec.key == "workload" ? spec.key : spec.key + ".ranks",
-                  fmt::format("{} do not fit on {}", counted(*spec.ranks, "rank"), counted(room, "accelerator")));
+                  fmt::format("{} do not fit on {}", counted(*spec.ranks, "rank"),
+                              counted(room, spec.takes_servers ? "server" : "accelerator")));
   }
   const Count ranks = spec.ranks.value_or(room);
   if (const auto& groups = spec.groups; groups && ranks % (groups->size * groups->stride) != 0) {
@@ -112,12 +113,17 @@ Count ranks_within(const PlacementSpec& spec, Count room) {
 Placement place(const PlacementSpec& spec, const Fabric& fabric, const Placement& taken) {
   Placement placement;
   if (spec.kind == PlacementSpec::Kind::accelerators) {
+    if (spec.takes_servers)
+      throw bad_key(spec.key + ".placement.accelerators",
+                    "each rank is a server here, so list them under hosts instead");
     placement = listed_accelerators(spec, fabric.servers());
   } else if (spec.kind == PlacementSpec::Kind::hosts) {
     placement = listed_hosts(spec, fabric);
   } else {
     placement = free_in_order(spec, fabric, taken);
   }
+  if (spec.takes_servers)
+    std::erase_if(placement, [&fabric](AcceleratorId own) { return fabric.servers().local_rank_of(own) > 0; });
   placement.resize(ranks_within(spec, placement.size()));
   return placement;
 }

@@ -23,6 +23,7 @@ struct PlacementSpec {
   std::vector<Count> accelerators;
   std::string hosts;
   std::optional<Groups> groups;
+  bool takes_servers = false;  // a rank is a whole server, for which its first accelerator stands
   std::uint64_t seed = 1;
   std::string key = "job";  // the section that asked for it, for messages
 };

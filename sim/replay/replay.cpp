@@ -221,7 +221,7 @@ class Replay : public Driver {
   [[gnu::noinline]] std::uint32_t launch_send(Runner& runner, std::uint32_t own_slot) {
     const std::uint32_t slot = runner.first_slot + own_slot;
     const QueuedSend send = runner.interpreter.head_of(runner.queue_at(own_slot));
-    dispatcher_.dispatch_send(slot, runner.job, send.from, send.to, send.bytes);
+    dispatcher_.dispatch_send(slot, runner.job, send.from, send.to, send.queue, send.bytes);
     runner.interpreter.charge(runner.queue_at(own_slot),
                               dispatcher_.cost_of_send(slot, send.bytes, runner.job.model.network, send.waited));
     if (&runner == &own_) count(ParallelAxis::pipeline, 1, real(send.bytes));

@@ -41,12 +41,18 @@ Program read_trace(const WorkloadSpec& workload, std::vector<std::string>& notes
 }
 
 void load_workload(Experiment& experiment, const WorkloadSpec& workload, std::vector<std::string>& notes) {
-  const auto program =
-      std::make_shared<const Program>(reading_for("workload." + std::string(name_of(workload.kind)), [&] {
-        if (workload.kind == WorkloadKind::chakra) return read_trace(workload, notes);
-        LineReader reader(workload.file);
-        return read_goal(reader, notes);
-      }));
+  const auto program = std::make_shared<Program>(reading_for("workload." + std::string(name_of(workload.kind)), [&] {
+    if (workload.kind == WorkloadKind::chakra) return read_trace(workload, notes);
+    LineReader reader(workload.file);
+    return read_goal(reader, notes);
+  }));
+  program->ranks_are_servers = experiment.job.placement.takes_servers;
+  if (program->ranks_are_servers && !program->names_ports) {
+    constexpr Count max_flows = 1024;
+    if (experiment.fabric.server.ports * experiment.routing.connections > max_flows)
+      throw bad_key("workload.rank", "a server's ports times routing.connections are past the limit of 1,024");
+    experiment.routing.ports_of_message = narrow(experiment.fabric.server.ports);
+  }
   std::optional<Count>& ranks = experiment.job.placement.ranks;
   if (ranks.value_or(program->ranks()) != program->ranks())
     throw bad_key("workload.ranks", fmt::format("the workload has {}", counted(program->ranks(), "rank")));
@@ -55,35 +61,67 @@ void load_workload(Experiment& experiment, const WorkloadSpec& workload, std::ve
                                                                                                Bytes) { return kept; };
 }
 
-}  // namespace
-
-Algorithm load_algorithm_file(const OwnAlgorithm& own) {
-  Algorithm algorithm = own.algorithm;
-  const std::string key = "algorithms." + algorithm.name;
-  const Count slices = algorithm.slices.value_or(1);
-  const auto file = reading_for(key + ".file", [&] {
-    LineReader reader(own.file);
-    auto read = std::make_shared<const MscclFile>(read_msccl(reader));
-    require_room_for_slices(*read, slices);
-    verify_msccl(*read);
-    return read;
-  });
-  if (own.names_collective && algorithm.collective != file->collective)
-    throw bad_key(key + ".collective", fmt::format("the file's collective is {}", name_of(file->collective)));
-  algorithm.collective = file->collective;
+Algorithm in_slices(Algorithm algorithm, const std::shared_ptr<const MscclFile>& file, Count slices) {
+  algorithm.slices = slices;
   algorithm.program = [file, slices](const CostModel& model, Bytes size) {
     return std::make_shared<const Program>(msccl_program(file, slices, size, model.network.gamma));
   };
   algorithm.predict = [make = algorithm.program](const JobShape&, const CostModel& model, double m) {
     return longest_chain(*make(model, static_cast<Bytes>(m)), model.network);
   };
+  return algorithm;
+}
+
+// Its time and its program are those of the candidate that is predicted to be fastest.
+Algorithm in_any_slices(const Algorithm& blank, const std::shared_ptr<const MscclFile>& file) {
+  Algorithm algorithm = blank;
+  for (const Count slices : {1U, 4U, 16U, 64U}) {
+    if (count_operations(*file) * slices <= max_operations)
+      algorithm.candidates.push_back(in_slices(blank, file, slices));
+  }
+  const auto all = std::make_shared<const Algorithm>(algorithm);
+  algorithm.program = [all](const CostModel& model, Bytes size) {
+    return fastest_candidate(*all, {}, model, size).program(model, size);
+  };
+  algorithm.predict = [all](const JobShape& job, const CostModel& model, double m) {
+    double least = HUGE_VAL;
+    for (const Algorithm& candidate : all->candidates) least = std::min(least, candidate.predict(job, model, m));
+    return least;
+  };
+  return algorithm;
+}
+
+std::string slices_of(const Algorithm& algorithm) {
+  if (algorithm.slices) return counted(*algorithm.slices, "slice");
+  std::vector<std::string> numbers;
+  for (const Algorithm& candidate : algorithm.candidates) numbers.push_back(format_count(candidate.slices.value_or(1)));
+  return "the fastest of these slices at each size: " + join(numbers, ", ");
+}
+
+}  // namespace
+
+Algorithm load_algorithm_file(const OwnAlgorithm& own) {
+  Algorithm algorithm = own.algorithm;
+  const std::string key = "algorithms." + algorithm.name;
+  const auto file = reading_for(key + ".file", [&] {
+    LineReader reader(own.file);
+    auto read = std::make_shared<const MscclFile>(read_msccl(reader));
+    const Count slices = own.slices.value_or(1);
+    require_within_limits(count_operations(*read) * slices, 0,
+                          [&] { return read->name + " in " + counted(slices, "slice"); });
+    verify_msccl(*read);
+    return read;
+  });
+  if (own.names_collective && algorithm.collective != file->collective)
+    throw bad_key(key + ".collective", fmt::format("the file's collective is {}", name_of(file->collective)));
+  algorithm.collective = file->collective;
   algorithm.check = [key, ranks = file->ranks](const JobShape& job, const CostModel&, Bytes) {
     if (job.ranks == ranks) return;
     throw bad_key(key + ".file", fmt::format("the file is for {0}, and is run on {1}; set `ranks: {2}`, or `groups: "
                                              "{{size: {2}}}` for many copies at once",
                                              counted(ranks, "rank"), format_count(job.ranks), ranks));
   };
-  return algorithm;
+  return own.slices ? in_slices(algorithm, file, *own.slices) : in_any_slices(algorithm, file);
 }
 
 void load_programs(Experiment& experiment, std::vector<std::string>& notes) {
@@ -98,8 +136,8 @@ void load_programs(Experiment& experiment, std::vector<std::string>& notes) {
   };
   for (Algorithm& algorithm : experiment.job.algorithms) {
     load(algorithm, "job");
-    if (algorithm.slices)
-      notes.push_back(algorithm.name + " is proved right, and runs in " + counted(*algorithm.slices, "slice"));
+    if (algorithm.origin == Origin::file)
+      notes.push_back(algorithm.name + " is proved right, and runs in " + slices_of(algorithm));
     if (algorithm.origin == Origin::formulas)
       notes.push_back(
           algorithm.name +

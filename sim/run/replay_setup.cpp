@@ -8,6 +8,7 @@
 #include "sim/check/row.hpp"
 #include "sim/replay/jobs.hpp"
 #include "sim/replay/uneven_domains.hpp"
+#include "sim/run/conditions.hpp"
 
 namespace fabricheck {
 
@@ -21,10 +22,7 @@ ReplaySetup::ReplaySetup(Scenario& scenario)
   const bool has_trees = experiment.runs_any(&Algorithm::reduces_in_switches);
   if (policy_for(network.fabric, experiment.routing).splits_flows && !has_trees)
     network.bundles = {network.fabric, network.capacities};
-  for (const LateRank& late : experiment.late_ranks) {
-    if (late.rank < placement.size()) continue;
-    throw bad_key(late.key, fmt::format("there is no rank {}; they run from 0 to {}", late.rank, placement.size() - 1));
-  }
+  require_late_ranks(experiment, placement.size());
   add_neighbours();
   if (const double tolerance = experiment.simulation.rate_tolerance.value_or(0); tolerance > 0)
     findings.push_back(
@@ -34,17 +32,19 @@ ReplaySetup::ReplaySetup(Scenario& scenario)
 }
 
 void ReplaySetup::add_neighbours() {
-  Placement taken = experiment.neighbours.empty() ? Placement() : placement;
+  if (experiment.neighbours.empty()) return;
+  const Servers& servers = network.fabric.servers();
+  Placement taken;
+  for (const AcceleratorId own : placement) {
+    const IdRange<AcceleratorId> alone(index(own), index(own) + 1);
+    for (const AcceleratorId each :
+         experiment.job.placement.takes_servers ? servers.accelerators(servers.server_of(own)) : alone)
+      taken.push_back(each);
+  }
   for (const NeighbourSpec& spec : experiment.neighbours) {
     const std::string& key = spec.placement.key;
     const Placement own = place(spec.placement, network.fabric, taken);
-    if (spec.placement.groups.value_or(Groups{own.size()}).size < 2) {
-      throw bad_key(
-          key, fmt::format(
-                   "a neighbour needs two ranks or more, and this one has {}; list its accelerators, or leave it some "
-                   "with job.ranks",
-                   std::min<std::size_t>(own.size(), 1)));
-    }
+    require_two_ranks(spec, own.size());
     std::sort(taken.begin(), taken.end());
     const auto shared = std::count_if(
         own.begin(), own.end(), [&](AcceleratorId id) { return std::binary_search(taken.begin(), taken.end(), id); });
@@ -53,13 +53,13 @@ void ReplaySetup::add_neighbours() {
                                      counted(static_cast<Count>(shared), "accelerator")));
     }
     try {
-      const JobShape shape = shape_of_groups(own, spec.placement, network.fabric.servers(), {&spec.algorithm, 1});
+      const JobShape shape = shape_of_groups(own, spec.placement, servers, {&spec.algorithm, 1});
       require_fit(
           spec.algorithm, shape, spec.placement, experiment.fabric, [this] { return network.fabric; }, taken);
-      neighbour_periods.push_back(predict(spec.algorithm, shape, model, spec.size).time);
-      if (spec.algorithm.verify) spec.algorithm.verify(shape, model, spec.size);
-      neighbours.push_back(
-          make_job(spec.algorithm, spec.size, own, spec.placement.groups, network.fabric.servers(), model));
+      const CostModel costs = on_ports_of(own, network.fabric, model);
+      neighbour_periods.push_back(predict(spec.algorithm, shape, costs, spec.size).time);
+      if (spec.algorithm.verify) spec.algorithm.verify(shape, costs, spec.size);
+      neighbours.push_back(make_job(spec.algorithm, spec.size, own, spec.placement.groups, network.fabric, costs));
     } catch (const Error& error) {
       throw bad_key(key + ".algorithm",
                     (error.key().starts_with("algorithms") ? error.key() + ": " : "") + error.what());
@@ -72,7 +72,7 @@ void ReplaySetup::add_neighbours() {
 }
 
 Job ReplaySetup::job(const Algorithm& algorithm, Bytes size) const {
-  Job job = make_job(algorithm, size, placement, experiment.job.placement.groups, network.fabric.servers(), model);
+  Job job = make_job(algorithm, size, placement, experiment.job.placement.groups, network.fabric, model);
   if (experiment.late_ranks.empty()) return job;
   std::vector<double> delays(placement.size());
   for (const LateRank& late : experiment.late_ranks) delays[late.rank] += late.delay.seconds;

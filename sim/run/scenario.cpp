@@ -16,6 +16,19 @@
 
 namespace fabricheck {
 
+namespace {
+
+// The bandwidth of one message over that of an accelerator. A GOAL file's may take one port, or all of a server's.
+double share_of_message(const Experiment& experiment) {
+  if (!experiment.workload || experiment.workload->kind != WorkloadKind::goal) return 1;
+  const std::shared_ptr<const Program> program = experiment.job.algorithms.front().program({}, 0);
+  const ServerShape& server = experiment.fabric.server;
+  if (!program->names_ports) return program->ranks_are_servers ? real(server.accelerators) : 1;
+  return 1 / std::max(server.ports_per_accelerator(), program->ranks_are_servers ? 0.0 : 1.0);
+}
+
+}  // namespace
+
 Scenario::Scenario(const Document& document) : LoadedExperiment(read_experiment(document)) {
   const LoadedFiles loaded = load_fabric_files(
       experiment.fabric, [&](const std::string& key) { return value_at(document.root, key) != nullptr; });
@@ -24,6 +37,13 @@ Scenario::Scenario(const Document& document) : LoadedExperiment(read_experiment(
                           make_scalar(plain_text(value), as_number(value) ? Node::Kind::number : Node::Kind::text), {});
   notes.insert(notes.end(), loaded.notes.begin(), loaded.notes.end());
   if (experiment.fabric.is_from_file()) fabric();  // only its graph tells what the servers are like
+  if (experiment.is_training() && experiment.fabric.server.accelerators > 1 &&
+      !value_at(document.root, "fabric.scale_up")) {
+    throw bad_key("fabric.scale_up",
+                  fmt::format("a training step's time depends on what joins the {} of a server; write scale_up: "
+                              "{{bandwidth: 450GB/s}} with the rate of your NVLink or its like, or scale_up: none",
+                              counted(experiment.fabric.server.accelerators, "accelerator")));
+  }
   try {
     std::ranges::copy(notes_on_bill(parts(), experiment.fabric), std::back_inserter(notes));
   } catch (const Error&) {
@@ -49,13 +69,18 @@ void Scenario::load_log() {
   notes.push_back(fmt::format("job.measured is the run at {}; {}", run.place, join(inferences_of(run).phrases, "; ")));
   notes.insert(notes.end(), run.warnings.begin(), run.warnings.end());
   if (run.servers && run.servers != own.servers && job.placement.kind != PlacementSpec::Kind::random) {
-    notes.push_back(fmt::format("job.measured: by its host names the log is of {}, but the job runs on {}",
-                                counted(*run.servers, "server"), format_count(own.servers)));
+    throw bad_key("job.measured",
+                  fmt::format("by its host names the log is of {}, but the job runs on {}; give the job as many, by "
+                              "fabric.accelerators_per_server or job.placement",
+                              counted(*run.servers, "server"), format_count(own.servers)));
   }
   if (const Count groups = job.placement.groups ? placement().size() / own.ranks : 1;
       run.groups.value_or(groups) != groups) {
-    notes.push_back(fmt::format("job.measured: the log is of {} at once, but the job has {}; see job.groups",
-                                counted(*run.groups, "group"), format_count(groups)));
+    throw bad_key(
+        "job.measured",
+        fmt::format("the log is of {} at once, but the job has {}; write job.ranks: {} and job.groups: {{size: {}}}, "
+                    "with the stride of the log's groups",
+                    counted(*run.groups, "group"), format_count(groups), *run.groups * own.ranks, own.ranks));
   }
   const bool gives_sizes = job.sizes.empty();
   job.measured.emplace();
@@ -79,7 +104,8 @@ JobShape Scenario::shape() {
   const Count room = sizing().accelerators;
   const bool domains_matter = std::ranges::count(job.algorithms, Numbering::by_domain, &Algorithm::numbering) > 0;
   const bool is_scattered = spec.kind == random && spec.ranks.value_or(room) != room;
-  if (fabric_ || spec.groups || spec.kind == accelerators || spec.kind == hosts || (is_scattered && domains_matter))
+  if (fabric_ || spec.groups || spec.takes_servers || spec.kind == accelerators || spec.kind == hosts ||
+      (is_scattered && domains_matter))
     return shape_of_groups(placement(), spec, fabric().servers(), job.algorithms);
   return packed_shape(ranks_within(spec, room), experiment.fabric.server, experiment.fabric.domain_size());
 }
@@ -87,18 +113,19 @@ JobShape Scenario::shape() {
 CostModel Scenario::model() {
   const std::optional<Bandwidth>& reduce_rate = experiment.job.reduce_rate;
   const Cost network{experiment.alpha.value_or(sizing().alpha).seconds,
-                     experiment.beta.value_or(sizing().beta).bytes_per_second,
+                     experiment.beta ? experiment.beta->bytes_per_second
+                                     : sizing().beta.bytes_per_second * share_of_message(experiment),
                      reduce_rate ? 1 / reduce_rate->bytes_per_second : 0};
   const std::optional<ScaleUp>& scale_up = experiment.fabric.scale_up;
-  const double line_rate = experiment.fabric.line_rate().bytes_per_second;
   CostModel model{
       .network = network,
       .in_domain =
           scale_up ? Cost{scale_up->latency.seconds, scale_up->bandwidth.bytes_per_second, network.gamma} : network,
       .has_scale_up = scale_up.has_value(),
-      .port_beta = experiment.beta ? network.beta : line_rate * experiment.fabric.efficiency,
-      .line_rate = line_rate,
+      .line_rate = experiment.fabric.line_rate().bytes_per_second,
+      .port_efficiency = experiment.beta ? std::nullopt : std::optional(experiment.fabric.efficiency),
       .nccl = experiment.nccl};
+  if (experiment.fabric.is_from_file()) model = on_ports_of(placement(), fabric(), model);
   if (experiment.own_algorithms.empty() && experiment.constants.empty()) return model;
   Record variables = fabric_variables(experiment, {.sizing = sizing(), .model = model}, 1);
   std::erase_if(variables, [](const Field& field) { return field.name.starts_with(of_graph); });
@@ -108,7 +135,7 @@ CostModel Scenario::model() {
 
 const PlacedWorkload& Scenario::workload() {
   if (workload_) return *workload_;
-  return workload_.emplace(experiment.workload ? place_workload(experiment, placement(), fabric().servers(), model())
+  return workload_.emplace(experiment.workload ? place_workload(experiment, placement(), fabric(), model())
                                                : PlacedWorkload());
 }
 
@@ -131,7 +158,8 @@ std::vector<Prediction> Scenario::predictions() {
   for (const Algorithm& algorithm : job.algorithms) {
     require_fit(algorithm, own, job.placement, experiment.fabric, [this] { return fabric(); });
     for (const Bytes size : job.sizes) {
-      Prediction& prediction = predictions.emplace_back(predict(algorithm, own, costs, size, blank));
+      Prediction& prediction =
+          predictions.emplace_back(predict(fastest_candidate(algorithm, own, costs, size), own, costs, size, blank));
       if (job.measured && job.measured->contains(size)) prediction.measured = job.measured->at(size);
     }
   }

@@ -18,6 +18,7 @@ class Scenario : public LoadedExperiment {
 
   const Sizing& sizing();
   const Fabric& fabric();
+  [[nodiscard]] bool has_graph() const { return fabric_.has_value(); }
   Parts parts();  // those of the graph; a designed fabric has them by the rule of its wiring, and is not built for this
   const Placement& placement();
   JobShape shape();

@@ -26,21 +26,24 @@ using Outcome = FlatReply<ReplaySummary, double>;
 
 class Simulations {
  public:
-  Simulations(const ReplaySetup& setup, const std::vector<Prediction>& predictions,
-              const std::optional<LoadMap>& load_map, const RunOptions& options)
+  Simulations(const ReplaySetup& setup, std::vector<Prediction> predictions, const std::optional<LoadMap>& load_map,
+              const RunOptions& options)
       : setup_(setup),
         spec_(setup.experiment.simulation),
-        predictions_(predictions),
+        predictions_(std::move(predictions)),
         load_map_(load_map),
         options_(options),
         format_(setup.network, spec_.rate_tolerance) {
-    if (!options.flows_path.empty()) flows_.emplace(options.flows_path, format_.flows_header(), "", predictions.size());
-    if (!options.links_path.empty()) links_.emplace(options.links_path, format_.links_header(), "", predictions.size());
+    if (!options.flows_path.empty())
+      flows_.emplace(options.flows_path, format_.flows_header(), "", predictions_.size());
+    if (!options.links_path.empty())
+      links_.emplace(options.links_path, format_.links_header(), "", predictions_.size());
     if (!options.trace_path.empty())
-      trace_.emplace(options.trace_path, std::string(trace_head), std::string(trace_tail), predictions.size());
+      trace_.emplace(options.trace_path, std::string(trace_head), std::string(trace_tail), predictions_.size());
   }
 
   std::vector<ResultRow> run() {
+    choose_slices();
     plans_ = plan_rows(setup_, predictions_, options_);
     // How much the neighbours send depends on how long the job lasts, which the replays without them tell.
     std::vector<PlannedReplay> alone;
@@ -72,6 +75,37 @@ class Simulations {
  private:
   static std::span<const Outcome> take(std::span<const Outcome>& rest, std::size_t count) {
     return std::exchange(rest, rest.subspan(count)).first(count);
+  }
+
+  // The flow engine replays a file in each number of slices, without the neighbours, and the row takes the fastest.
+  void choose_slices() {
+    const std::size_t rows = predictions_.size();
+    const JobSpec& job = setup_.experiment.job;
+    const auto candidates_of = [&job](std::size_t row) -> const std::vector<Algorithm>& {
+      return job.algorithms[row / job.sizes.size()].candidates;
+    };
+    std::vector<PlannedReplay> replays;
+    std::vector<double> costs;
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (const Algorithm& candidate : candidates_of(row)) {
+        replays.push_back({predictions_.size(), EngineKind::flow, false, false, {}});
+        costs.push_back(real(candidate.slices.value_or(1)));
+        predictions_.push_back(predictions_[row]);
+        predictions_.back().algorithm = candidate;
+      }
+    }
+    if (replays.empty()) return;
+    const std::vector<Outcome> outcomes = run_all(replays, costs, "choosing the slices");
+    predictions_.resize(rows);
+    std::span<const Outcome> rest = outcomes;
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::vector<double> times;
+      for (const Outcome& outcome : take(rest, candidates_of(row).size())) times.push_back(outcome.head.time);
+      if (times.empty()) continue;
+      Prediction& prediction = predictions_[row];
+      prediction = predict(candidates_of(row)[first_of_least(times)], {prediction.ranks}, setup_.model, prediction.size,
+                           prediction);
+    }
   }
 
   ResultRow check(const Prediction& prediction, const RowPlan& plan, std::span<const Outcome> alone,
@@ -220,7 +254,7 @@ class Simulations {
 
   const ReplaySetup& setup_;
   const SimulationSpec& spec_;
-  const std::vector<Prediction>& predictions_;
+  std::vector<Prediction> predictions_;
   const std::optional<LoadMap>& load_map_;
   const RunOptions& options_;
   LogFormat format_;

@@ -8,6 +8,7 @@
 #include "common/tolerances.hpp"
 #include "sim/check/counts.hpp"
 #include "sim/run/claim_checks.hpp"
+#include "sim/run/conditions.hpp"
 #include "sim/run/engines.hpp"
 #include "sim/run/simulations.hpp"
 #include "topology/census.hpp"
@@ -41,6 +42,7 @@ void add_predictions(Scenario& scenario, StudyResult& result) {
   result.shape = scenario.shape();
   result.step = scenario.workload().step;
   result.model_cautions = scenario.workload().cautions;
+  add(result.findings, scenario.workload().findings);
   for (const Algorithm& algorithm : scenario.experiment.job.algorithms) {
     if (const auto caution = algorithm.caution ? algorithm.caution(*result.shape, result.model) : std::nullopt)
       result.model_cautions.push_back(*caution);
@@ -62,6 +64,7 @@ StudyResult size_experiment(Scenario& scenario) {
   StudyResult result = from_closed_forms(scenario);
   add(result.findings, explain_even_wiring(result.sizing));
   add_predictions(scenario, result);
+  require_conditions(scenario);
   constexpr Count quickly_verified = 1024;  // ranks
   if (result.shape->ranks <= quickly_verified) scenario.verify_schedules();
   result.ranking =
@@ -73,6 +76,7 @@ StudyResult size_experiment(Scenario& scenario) {
 StudyResult build_experiment(Scenario& scenario) {
   const Experiment& experiment = scenario.experiment;
   const Fabric& fabric = scenario.fabric();
+  require_conditions(scenario);
   StudyResult result = from_census(scenario);
   const GraphAudit& audit = result.audit.emplace(audit_graph(fabric));
   add(result.findings, audit.findings);

@@ -25,19 +25,39 @@ class CollectiveCosts {
     Traffic traffic{};
   };
 
-  CollectiveCosts(const Placement& placement, const Servers& servers, const CostModel& model)
-      : placement_(placement), servers_(servers), model_(model) {}
+  CollectiveCosts(const Placement& placement, const Fabric& fabric, const CostModel& model)
+      : placement_(placement), fabric_(fabric), model_(model) {}
 
   void move_to(std::span<const Rank> members) {
-    place_ = place_of_group(members, placement_, servers_, model_);
+    place_ = place_of_group(members, placement_, fabric_, model_);
     first_member_ = members.front();
-    known_ = &by_shape_[{place_.shape.first_ranks, port_bounds(place_.shape)}];
+    known_ = &by_shape_[{place_.shape.first_ranks, port_bounds(place_.shape), place_.model.line_rate}];
   }
 
   const OneRun& of(const Algorithm& algorithm, Bytes size) {
     const auto [found, is_new] = known_->try_emplace({algorithm.collective, size});
-    if (is_new) found->second = work_out(algorithm, size);
-    return found->second;
+    if (!is_new) return found->second;
+    const Algorithm& own = algorithm_for_group(algorithm, place_.shape, place_.model);
+    if (algorithm.is_automatic) chosen_[own.name].emplace(place_.shape.ranks, place_.shape.domains);
+    return found->second = work_out(own, size);
+  }
+
+  [[nodiscard]] std::vector<std::string> findings() const {
+    constexpr std::size_t most_named = 4;
+    const std::string_view domain = domain_noun(fabric_.servers().domains_span_servers());
+    std::vector<std::string> sentences;
+    for (const auto& [name, shapes] : chosen_) {
+      std::vector<std::string> groups;
+      for (const auto& [ranks, domains] : shapes)
+        groups.push_back(counted(ranks, "rank") + " in " + counted(domains, domain));
+      if (groups.size() > most_named) {
+        groups.resize(most_named);
+        groups.emplace_back("other shapes");
+      }
+      sentences.push_back(
+          fmt::format("workload.algorithms: auto runs {} in groups of {}", name, join(groups, ", and of ")));
+    }
+    return sentences;
   }
 
   std::vector<std::string> cautions;
@@ -80,11 +100,12 @@ class CollectiveCosts {
   using Known = std::map<std::pair<Collective, Bytes>, OneRun>;
 
   const Placement& placement_;
-  const Servers& servers_;
+  const Fabric& fabric_;
   const CostModel& model_;
   GroupPlace place_;
   Rank first_member_{};
-  std::map<std::array<std::vector<std::uint32_t>, 2>, Known> by_shape_;
+  std::map<std::tuple<std::vector<std::uint32_t>, std::vector<std::uint32_t>, double>, Known> by_shape_;
+  std::map<std::string, std::set<std::pair<Count, Count>>> chosen_;  // the ranks and domains of each algorithm's groups
   Known* known_ = nullptr;
 };
 
@@ -134,6 +155,18 @@ StepPrediction predict_step(const TrainingLayout& layout, const AlgorithmsByColl
   return step;
 }
 
+// ATLAHS writes a server as one rank with a NIC for each GPU, and other tools write a rank for each GPU.
+void require_one_kind_of_rank(const Experiment& experiment, const Fabric& fabric) {
+  PlacementSpec as_servers = experiment.job.placement;
+  if (experiment.fabric.server.accelerators == 1 || as_servers.kind == PlacementSpec::Kind::accelerators) return;
+  as_servers.takes_servers = true;
+  as_servers.ranks.reset();
+  if (place(as_servers, fabric).size() < experiment.job.placement.ranks) return;
+  throw bad_key("workload.rank",
+                "the file names several NICs, and its ranks would fit as accelerators or as whole servers; write rank: "
+                "server if a rank is a host with all its ports, as in ATLAHS, and otherwise rank: accelerator");
+}
+
 // An error without a place of its own is the workload's.
 template <class Work>
 auto as_workload(std::string_view kind, Work work) {
@@ -146,11 +179,11 @@ auto as_workload(std::string_view kind, Work work) {
 
 }  // namespace
 
-PlacedWorkload place_workload(Experiment& experiment, const Placement& placement, const Servers& servers,
+PlacedWorkload place_workload(Experiment& experiment, const Placement& placement, const Fabric& fabric,
                               const CostModel& model) {
   const WorkloadSpec workload = experiment.workload.value_or(WorkloadSpec());
   Algorithm& algorithm = experiment.job.algorithms.front();
-  CollectiveCosts costs(placement, servers, model);
+  CollectiveCosts costs(placement, fabric, model);
   if (workload.kind == WorkloadKind::training) {
     const auto step = as_workload("training", [&] {
       return std::make_shared<const StepPrediction>(
@@ -163,10 +196,11 @@ PlacedWorkload place_workload(Experiment& experiment, const Placement& placement
         return std::make_shared<const Program>(step_program(step->layout, workload.algorithms, has_barrier));
       });
     };
-    return {step, costs.cautions};
+    return {step, costs.cautions, costs.findings()};
   }
 
   const std::shared_ptr<const Program> program = algorithm.program(model, 0);
+  if (program->names_ports && !workload.rank) require_one_kind_of_rank(experiment, fabric);
   std::map<std::pair<std::uint32_t, std::uint32_t>, double> times;
   for (const Program::GroupCall& use : program->group_calls()) {
     costs.move_to(program->groups[use.group]);
@@ -179,7 +213,7 @@ PlacedWorkload place_workload(Experiment& experiment, const Placement& placement
       });
     });
   };
-  return {nullptr, costs.cautions};
+  return {nullptr, costs.cautions, costs.findings()};
 }
 
 }  // namespace fabricheck

@@ -67,7 +67,7 @@ def msccl_ring(p):
 
 def with_file(text, ranks, collective="all-reduce", size=8 * MB):
     Path("own.xml").write_text(text)
-    return {**slow_switch(ranks), "algorithms": {"own": {"file": "own.xml"}},
+    return {**slow_switch(ranks), "algorithms": {"own": {"file": "own.xml", "slices": 1}},
             "job": {"collective": collective, "algorithms": "own", "sizes": size}}
 
 

@@ -25,7 +25,6 @@ LINK = 50e9  # the default 400 Gb/s, in bytes per second
 TEXTBOOK = ["ring", "rabenseifner", "recursive-doubling"]
 FLOW, LOCKSTEP = "simulation.engine=flow", "simulation.pacing=lockstep"
 NO_SIMGRID = "this build has no SimGrid"
-DEFAULT_ENGINE_NOTE = f"note: {NO_SIMGRID}, so simulation.engine defaults to flow\n"
 
 
 def exactly(expected):
@@ -64,18 +63,18 @@ def run_program(*arguments, stdin=""):
 
 @functools.cache
 def has_simgrid():
-    return DEFAULT_ENGINE_NOTE not in run_program("size", SUPERPOD).stderr
+    experiment = {**one_switch(2), "simulation": {"engine": "simgrid"}}
+    return NO_SIMGRID not in run_program("sweep", "-", "--dry-run", stdin=json.dumps(experiment)).stderr
 
 
 def fabricheck(*arguments, status=0, stdin=""):
     """Runs the program, checks its exit status, and returns the finished process.
 
-    A build without SimGrid skips the test if it asks for SimGrid, and its note on the default engine is left out.
+    A build without SimGrid skips the test if it asks for SimGrid.
     """
     done = run_program(*arguments, stdin=stdin)
     if f"simulation.engine: {NO_SIMGRID}" in done.stderr and not has_simgrid():
         pytest.skip(NO_SIMGRID)
-    done.stderr = done.stderr.replace(DEFAULT_ENGINE_NOTE, "")
     assert done.returncode == status, done.stderr
     return done
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import CONFIGS, PROGRAM, ROOT, SUPERPOD, fabricheck
+from support import CONFIGS, PROGRAM, ROOT, SUPERPOD, fabricheck, has_simgrid
 
 README, INDEX = ROOT / "README.md", ROOT / "docs" / "README.md"
 PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,6 +60,8 @@ def test_the_commands_of_a_page(page):
     Path("bin/fabricheck").symlink_to(PROGRAM)
     environment = {**os.environ, "PATH": f"{Path('bin').resolve()}:{os.environ['PATH']}"}
     for command in commands_in(page):
+        if "engine=both" in command and not has_simgrid():
+            continue
         done = subprocess.run(["bash", "-o", "pipefail", "-c", command], env=environment, stdin=subprocess.DEVNULL,
                               capture_output=True, text=True, timeout=550)
         assert done.returncode == 0, f"{command}\n{done.stderr}"
@@ -75,7 +77,7 @@ def anchors_in(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=name_of)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"], ids=name_of)
 def test_the_links_of_a_page(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
         target = page.parent / name if name else page
@@ -83,7 +85,6 @@ def test_the_links_of_a_page(page):
         assert not anchor or anchor in anchors_in(target), f"{name}#{anchor}"
 
 
-@pytest.mark.simgrid  # without it one default differs
 def test_the_page_of_keys_is_current():
     page = (ROOT / "docs" / "keys.md").read_text()
     assert page == fabricheck("schema", "--markdown").stdout, "run: build/fabricheck schema --markdown > docs/keys.md"
@@ -96,5 +97,5 @@ def test_the_index_lists_every_page_once():
 
 
 def test_the_readme_shows_what_its_run_prints():
-    output = fabricheck("run", SUPERPOD, "--set", "job.sizes=1GiB", "--set", "simulation.engine=flow").stdout
+    output = fabricheck("run", SUPERPOD, "--set", "job.sizes=1GiB", "--set", "simulation.engine=both").stdout
     assert_excerpt(blocks_in(README, "text")[0], output)

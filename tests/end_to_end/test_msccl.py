@@ -109,3 +109,18 @@ def test_the_collective_and_the_limits():
                                                                 "algorithms.own.slices=65536")
     Path("own.xml").write_bytes(RING.encode("utf-16"))
     assert row_of(experiment)["simulated_s"] == exactly(6 * (US + 2 * MS))
+
+
+def test_without_slices_each_size_takes_the_fastest():
+    """In k slices, a chain of 8 takes k + 6 hops of m / k bytes."""
+    experiment = with_file(chain(8), 8, "broadcast")
+    sizes = [64, 6400, 64_000, 64 * MB]
+    times = {size: {k: row_of(experiment, f"algorithms.own.slices={k}", f"job.sizes={size}")["simulated_s"]
+                    for k in (1, 4, 16, 64)} for size in sizes}
+    del experiment["algorithms"]["own"]["slices"]
+    rows = results(experiment, setting("job.sizes", sizes))
+    assert [row["slices"] for row in rows] == [min(times[size], key=times[size].get) for size in sizes]
+    assert [row["simulated_s"] for row in rows] == [exactly(min(times[size].values())) for size in sizes]
+    assert (rows[0]["slices"], rows[-1]["slices"]) == (1, 64)
+    assert rows[-1]["simulated_s"] == pytest.approx(70 * MS, rel=2e-3)
+    assert "64 slices" in invoke("size", experiment).stdout

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import NO_SIMGRID, ROOT, fabricheck, has_simgrid
+from support import ROOT, fabricheck
 
 STORED = ROOT / "tests" / "stored" / "d64573e"
 EXPERIMENTS = sorted(path.stem for path in STORED.glob("*.yaml") if path.stem != "swept")
@@ -65,10 +65,9 @@ def assert_keeps_table(new, name):
 
 @pytest.mark.parametrize("name", PRINTED)
 def test_what_a_command_prints(name):
-    new = fabricheck(*PRINTED[name]).stdout.replace(f"{Path.cwd()}/", "")
     old = (STORED / "output" / name).read_text()
-    if "simgrid" in old and not has_simgrid():
-        pytest.skip(NO_SIMGRID)
+    engine = ["--set", "simulation.engine=simgrid"] if "simgrid" in old else []
+    new = fabricheck(*PRINTED[name], *engine).stdout.replace(f"{Path.cwd()}/", "")
     if name.endswith(".json"):
         assert_keeps(json.loads(new), json.loads(old), name)
     elif name.endswith(".csv"):

@@ -1,12 +1,9 @@
-"""A build without SimGrid runs the flow engine by default, says so, and refuses the other engines before any work."""
-import json
+"""A build without SimGrid refuses the engines that need it, before any work."""
 from pathlib import Path
 
 import pytest
 
-from support import (DEFAULT_ENGINE_NOTE, FLOW, LINK, NO_SIMGRID, US, answer, arguments_for, exactly, has_simgrid,
-                     invoke, one_switch, run_program)
-from sweeps import column
+from support import NO_SIMGRID, answer, arguments_for, has_simgrid, invoke, one_switch, run_program
 
 pytestmark = pytest.mark.skipif(has_simgrid(), reason="this build has SimGrid")
 each_refused_engine = pytest.mark.parametrize("refused", ["simgrid", "both"])
@@ -21,20 +18,6 @@ def assert_refuses(command, experiment, *options):
         assert words in done.stderr
     assert [path.name for path in Path().iterdir()] == ["experiment.yaml"]
     return done
-
-
-@pytest.mark.parametrize("section", [{}, {"simulation": None}, {"simulation": {"pacing": "lockstep"}}])
-def test_the_default_is_the_flow_engine_with_a_note(section):
-    done = run_program("run", *arguments_for({**RING, **section}), "--format", "json")
-    assert (done.returncode, done.stderr) == (0, DEFAULT_ENGINE_NOTE)
-    run = json.loads(done.stdout)
-    (row,) = run["results"]
-    assert (run["experiment"]["simulation"]["engine"], row["engine"]) == ("flow", "flow")
-    assert row["simulated_s"] == exactly(6 * (US + 1e6 / LINK))
-
-
-def test_asking_for_the_flow_engine_gets_no_note():
-    assert run_program("run", *arguments_for(RING, [FLOW])).stderr == ""
 
 
 @each_refused_engine
@@ -57,10 +40,3 @@ def test_commands_that_replay_nothing_take_any_engine(refused):
     assert answer("build", experiment)["graph"]["switches"] == 1
     invoke("export", experiment, options=["--as", "simgrid", "-o", "platform"])
     assert Path("platform/platform.xml").read_text().count("<host ") == 4
-
-
-def test_a_sweep_records_the_engine_and_notes_it_once():
-    done = run_program("sweep", *arguments_for({**RING, "sweep": {"fabric.servers": [2, 3, 4]}}), "--out", "out")
-    assert done.stderr.count(DEFAULT_ENGINE_NOTE) == 1
-    assert column("engine") == ["flow"] * 3
-    assert json.loads(Path("out/manifest.json").read_text())["experiment"]["simulation"]["engine"] == "flow"

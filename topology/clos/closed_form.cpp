@@ -143,6 +143,7 @@ Sizing TreeSpec::size(const FabricSpec& spec) const {
                     {"spine_down", shape.spine.down},
                     {"spine_up", shape.spine.up},
                     {"spine_oversubscription", shape.spine.ratio()}};
+  sizing.isolated_rails = shape.networks > shape.planes;
   sizing.parameters = {
       {"rails", shape.rails / shape.planes}, {"pods", network_pods(shape)}, {"core_down", shape.core.down}};
   sizing.summary = summary_of(shape);

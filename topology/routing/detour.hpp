@@ -13,10 +13,11 @@ class DetourPolicy : public Policy {
   DetourPolicy(const Network& network, const RoutingSpec& spec)
       : groups_(network.fabric.groups_per_plane()), seed_(stream_seed(spec.seed, Stream::routing)) {}
 
-  static void require(const Fabric& fabric, const RoutingSpec& spec) {
-    if (fabric.groups_per_plane() > 2) return;
-    throw bad_key("routing.policy",
-                  spec.policy + " goes by way of a third group, so it needs a dragonfly of three groups or more");
+  static void require(const FabricLayout& layout, const RoutingSpec& spec) {
+    if (layout.groups > 2) return;
+    throw bad_key("routing.policy", spec.policy +
+                                        " goes by way of a third group, so it needs a dragonfly of three groups or "
+                                        "more; write static, ecmp, spray or adaptive");
   }
 
   bool can_arrive(RouteState& route) override { return route.can_arrive(detour(route)); }

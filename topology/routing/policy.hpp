@@ -22,7 +22,14 @@ struct RoutingSpec {
   std::uint32_t connections = 1;  // flows per port and transfer
   std::uint64_t seed = 1;
   std::string file{};                     // of the forwarding tables
-  std::optional<CrossRail> cross_rail{};  // if empty, over the scale-up links only where the rails are isolated
+  std::optional<CrossRail> cross_rail{};  // if empty, see `Router::route`
+  std::uint32_t ports_of_message = 1;     // the most that one message takes, where a rank is a whole server
+};
+
+// What decides whether a fabric can be routed as a spec says. The closed forms know it as well as the graph does.
+struct FabricLayout {
+  Count groups = 0;  // of one plane
+  bool has_scale_up = false, isolated_rails = false;
 };
 
 // Picks among the hops that a family offers. A policy serves one replay, and may keep state.
@@ -42,7 +49,7 @@ struct PolicyInfo {
   std::unique_ptr<Policy> (*make)(const Network& network, const RoutingSpec& spec);
 
   // Throws if it cannot route this kind of fabric. Null if it can route all.
-  void (*require)(const Fabric& fabric, const RoutingSpec& spec) = nullptr;
+  void (*require)(const FabricLayout& layout, const RoutingSpec& spec) = nullptr;
 
   // Which of the keys of RoutingSpec it takes.
   bool takes_connections = false, takes_file = false;
@@ -68,6 +75,7 @@ const std::vector<PolicyInfo>& policy_catalogue();
 const PolicyInfo& find_policy(std::string_view name);
 
 // Throws if the fabric cannot be routed as the spec says.
+const PolicyInfo& policy_for(const FabricLayout& layout, const RoutingSpec& spec);
 const PolicyInfo& policy_for(const Fabric& fabric, const RoutingSpec& spec);
 
 }  // namespace fabricheck

@@ -13,16 +13,17 @@ Router::Router(const Network& network, const RoutingSpec& spec)
       connections_(spec.connections),
       max_flows_(fabric_.servers().stripes() * spec.connections),
       keeps_to_rails_(fabric_.traits().isolated_rails || spec.cross_rail == CrossRail::scale_up),
+      follows_preference_(fabric_.has_scale_up() && !spec.cross_rail),
       paths_(make_paths(network.spec, fabric_)),
       flows_on_(find_policy(spec.policy).watches_load ? network.capacities.size() : 0),
       policy_(policy_for(fabric_, spec).make(network, spec)),
       route_(network, flows_on_) {}
 
-const Path& Router::route(AcceleratorId from, AcceleratorId to, std::uint32_t flow) {
+const Path& Router::route(AcceleratorId from, AcceleratorId to, std::uint32_t flow, bool prefers_scale_up) {
   path_.clear();
   if (stays_in_domain(from, to)) {
     cross_scale_up(from, to);
-  } else if (keeps_to_rails_ && rail_of(from) != rail_of(to)) {
+  } else if ((keeps_to_rails_ || (prefers_scale_up && follows_preference_)) && rail_of(from) != rail_of(to)) {
     cross_rails(from, to, flow);
   } else {
     cross_network(from, from, to, flow);

@@ -23,8 +23,12 @@ class Router {
     return max_flows_ == 1 || stays_in_domain(from, to) ? 1 : max_flows_;
   }
 
+  [[nodiscard]] std::uint32_t connections() const { return connections_; }
+
   // The path holds until the next call. Throws an Error of status `unfinished` if no live path joins the two.
-  const Path& route(AcceleratorId from, AcceleratorId to, std::uint32_t flow);
+  // Unless the spec says how flows change rail, one that `prefers_scale_up` does so over the scale-up links, and the
+  // others only where the rails are isolated.
+  const Path& route(AcceleratorId from, AcceleratorId to, std::uint32_t flow, bool prefers_scale_up = false);
 
   // If the policy watches the load, a routed flow counts on its links until each is released.
   [[nodiscard]] bool watches_load() const { return !flows_on_.empty(); }
@@ -49,6 +53,7 @@ class Router {
   const Fabric& fabric_;
   std::uint32_t connections_, max_flows_;
   bool keeps_to_rails_;  // a flow changes rail only over the scale-up links
+  bool follows_preference_;
   std::unique_ptr<Paths> paths_;
   std::unique_ptr<Paths> detours_;  // shortest live paths, for pairs that have lost all the family's
   std::vector<std::uint32_t> flows_on_;

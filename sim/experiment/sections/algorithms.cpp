@@ -60,7 +60,7 @@ const KeyTable<PhaseFormulas>& phase_keys() {
 
 struct AlgorithmKeys : AlgorithmFormulas {
   std::optional<std::string> file{};
-  Count slices = 1;
+  std::optional<Count> slices{};
 };
 
 void read_phases(KeyReader& keys, const std::string& path, AlgorithmKeys& algorithm) {
@@ -90,7 +90,7 @@ const KeyTable<AlgorithmKeys>& algorithm_keys() {
     Row("algorithms.*", KeyType::section, "One algorithm, under a name of your choice"),
     Row("algorithms.*.file", takes::file, &AlgorithmKeys::file, "An algorithm in MSCCL's XML, in place of formulas").see("algorithms.md#msccl-files"),
     Row("algorithms.*.slices", takes::count, &AlgorithmKeys::slices, "Each block runs this many times, on that part of each chunk")
-        .by_default("1").at_most(65'536).only_for("algorithms with a file", has_file),
+        .otherwise("the fastest of 1, 4, 16 and 64 at each size").at_most(65'536).only_for("algorithms with a file", has_file),
     Row("algorithms.*.collective", collective_names, &Formulas::collective, "What it computes").by_default("all-reduce")
         .otherwise("a file's own").only_for("", has_collective),
     Row("algorithms.*.requires", KeyType::text, "A formula that must hold, such as `p == 2^lg`", into_formula(&Formulas::requirement))
@@ -135,10 +135,10 @@ std::vector<OwnAlgorithm> read_own_algorithms(KeyReader& keys) {
       algorithms.push_back({algorithm_of(own)});
       continue;
     }
-    algorithms.push_back(
-        {{.collective = own.collective, .name = own.name, .origin = Origin::file, .slices = own.slices},
-         own.file.value_or(""),
-         keys.has(item + ".collective")});
+    algorithms.push_back({{.collective = own.collective, .name = own.name, .origin = Origin::file},
+                          own.file.value_or(""),
+                          keys.has(item + ".collective"),
+                          own.slices});
   }
   return algorithms;
 }

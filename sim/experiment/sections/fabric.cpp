@@ -103,13 +103,27 @@ const KeyTable<ScaleUp>& scale_up_keys() {
   using Row = KeyOf<ScaleUp>;
   // clang-format off
   static const KeyTable<ScaleUp> table{"Scale-up links", {
-    Row("fabric.scale_up", KeyType::section, "A non-blocking switch for each scale-up domain").otherwise("none"),
+    Row("fabric.scale_up", KeyType::section, "A non-blocking switch for each scale-up domain; or `none`").one_of({"none"})
+        .otherwise("`none`, but required for a training step on servers of several accelerators"),
     Row("fabric.scale_up.bandwidth", takes::speed, &ScaleUp::bandwidth, "Per accelerator, each way").required(),
     Row("fabric.scale_up.latency", takes::duration, &ScaleUp::latency, "Paid once by each flow through it").by_default("1us"),
     Row("fabric.scale_up.domain", takes::count, &ScaleUp::domain, "The accelerators on one such switch: whole servers, in order")
         .otherwise("those of one server").at_most(Count{1} << 20U).see("sizing.md#scale-up-domains")}};
   // clang-format on
   return table;
+}
+
+std::optional<ScaleUp> read_scale_up(KeyReader& keys) {
+  const std::string path = "fabric.scale_up";
+  if (!keys.has(path)) return std::nullopt;
+  if (!keys.is_map(path)) {
+    const std::optional<std::string> word = keys.text(path);
+    if (word && bare_name(*word) != "none") keys.fail(path, "write a map, as in {bandwidth: 450GB/s}, or none");
+    return std::nullopt;
+  }
+  ScaleUp scale_up;
+  scale_up_keys().read(keys, scale_up);
+  return scale_up;
 }
 
 const KeyTable<FabricSpec>& cable_keys() {
@@ -160,7 +174,7 @@ ServerShape read_servers(KeyReader& keys) {
 void read_hardware(KeyReader& keys, FabricSpec& spec, const HasRole& has_role) {
   link_keys().read(keys, spec);
   read_switches(keys, spec, has_role);
-  if (keys.has("fabric.scale_up")) scale_up_keys().read(keys, spec.scale_up.emplace());
+  spec.scale_up = read_scale_up(keys);
   cable_keys().read(keys, spec);
   spec.prices = read_prices(keys, has_role);
 }

@@ -57,7 +57,7 @@ NcclSpec read_nccl(KeyReader& keys, const Experiment& experiment) {
   const double efficiency = keys.has("fabric.efficiency") ? experiment.fabric.efficiency : nccl::rail_efficiency;
   if (!keys.has_failed("fabric.efficiency")) keys.assume("nccl.efficiency", {fmt::format("{}", efficiency)});
   nccl_keys().read(keys, spec);
-  if (!keys.has("fabric.scale_up"))
+  if (!experiment.fabric.scale_up && !keys.has_failed("fabric.scale_up"))
     keys.fail("fabric.scale_up", "nccl needs the rate of NVLink; add it, as in scale_up: {bandwidth: 450GB/s}");
 
   const double sustained = spec.efficiency.value_or(0) * spec.factors.rail;

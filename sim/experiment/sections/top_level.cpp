@@ -1,5 +1,4 @@
 // The keys of the top level and of its small sections: routing, model and simulation.
-#include "sim/engine/simgrid/simgrid_engine.hpp"
 #include "sim/experiment/sections/sections.hpp"
 
 namespace fabricheck {
@@ -60,7 +59,7 @@ const KeyTable<Experiment>& routing_and_model_keys() {
     Row("routing.file", takes::file, file, "Forwarding tables: `opensm-lfts.dump`, or the output of `dump_fts`")
         .required().only_for("the tables policy", if_policy(&PolicyInfo::takes_file)).see("imports.md#forwarding-tables"),
     Row("routing.cross_rail", cross_rail_names, cross_rail, "How a flow reaches another rail; `scale-up` is NCCL's PXN")
-        .otherwise("`scale-up` where the rails are isolated, and else `network`").see("routing.md#changing-rail"),
+        .otherwise("`scale-up` for a workload's all-to-all and where the rails are isolated, and else `network`").see("routing.md#changing-rail"),
     Row("model.alpha", takes::duration, &Experiment::alpha, "The latency of a message").otherwise("derived").see("model.md#predictions"),
     Row("model.beta", takes::speed, &Experiment::beta, "The bandwidth of an accelerator").otherwise("derived").see("model.md#predictions")}};
   // clang-format on
@@ -83,7 +82,7 @@ const KeyTable<SimulationKeys>& simulation_keys() {
   // clang-format off
   static const KeyTable<SimulationKeys> table{"Simulation", {
     Row("simulation.engine", engine_names, &SimulationSpec::engine, "What drains the flows; `both` compares the two")
-        .by_default(has_simgrid() ? "simgrid" : "flow").otherwise("`flow` in a build without SimGrid").see("installing.md#without-simgrid"),
+        .by_default("flow").see("simgrid.md"),
     Row("simulation.pacing", pacing_names, &SimulationSpec::pacing, "Whether a step waits for its two ends or for every rank").by_default("rendezvous"),
     Row("simulation.fast_forward", takes::flag, &SimulationSpec::fast_forward, "Skip repeated steps where that provably changes nothing").by_default("true"),
     Row("simulation.tolerance", takes::fraction, &SimulationSpec::tolerance, "The relative error that still counts as a match").by_default("1e-6"),
@@ -100,8 +99,6 @@ const KeyTable<SimulationKeys>& simulation_keys() {
 }
 
 void read_simulation(KeyReader& keys, Experiment& experiment) {
-  if (!has_simgrid() && !keys.has("simulation.engine"))
-    keys.note("this build has no SimGrid, so simulation.engine defaults to flow");
   SimulationKeys simulation;
   simulation_keys().read(keys, simulation);
   if (simulation.rate_tolerance > 0 && simulation.engine != EngineKind::flow && !keys.has_failed("simulation.engine"))

@@ -8,29 +8,26 @@ struct WorkloadKeys : WorkloadSpec {
   const std::vector<OwnAlgorithm>* own = nullptr;
 };
 
-std::string default_in_workload(Collective collective) {
-  return collective == Collective::all_to_all ? "direct" : default_algorithms(collective).front();
-}
+constexpr const char* automatic = "auto";
 
 KeyOf<WorkloadKeys> algorithm_key(const Named<Collective>& named) {
   const auto read = [collective = named.value](KeyReader& keys, const std::string& path, WorkloadKeys& workload) {
-    keys.assume(path, {default_in_workload(collective)});
     const Algorithm& algorithm = workload.algorithms.at(index(collective)) =
-        read_algorithm(keys, path, collective, *workload.own);
+        keys.choice(path) == automatic ? automatic_algorithm(collective, keys.has("nccl.gpu"))
+                                       : read_algorithm(keys, path, collective, *workload.own);
     if (algorithm.origin == Origin::file)
       keys.fail(path, "an MSCCL file cannot run inside a workload; write the algorithm as formulas");
   };
   const auto applies = [collective = named.value](const WorkloadKeys& workload, const KeyReader&) {
     return workload.kind == WorkloadKind::chakra || (workload.kind == WorkloadKind::training && !has_root(collective));
   };
-  const std::string_view by_default =
-      named.value == Collective::all_to_all ? "`direct`" : (has_root(named.value) ? "`binomial`" : "`ring`");
   return KeyOf<WorkloadKeys>("workload.algorithms." + std::string(named.name), KeyType::choice,
                              "The algorithm of this collective", read)
+      .one_of({automatic})
       .names_an_algorithm()
-      .otherwise(by_default)
+      .by_default(automatic)
       .only_for(has_root(named.value) ? "Chakra traces" : "Chakra traces and training steps", applies)
-      .see("model.md#schedules");
+      .see("programs.md#algorithms");
 }
 
 const KeyTable<WorkloadKeys>& workload_keys() {
@@ -45,6 +42,9 @@ const KeyTable<WorkloadKeys>& workload_keys() {
       Row("workload.goal", takes::file, &WorkloadSpec::file, "A program in GOAL's text; give one of this and the next two").see("programs.md#goal-files"),
       Row("workload.chakra", takes::file, &WorkloadSpec::file, "The files of a Chakra trace, as in `\"trace.{rank}.et\"`").see("programs.md#chakra-traces"),
       Row("workload.training", KeyType::section, "One step of training a transformer").see("training.md"),
+      Row("workload.rank", rank_kind_names, &WorkloadSpec::rank, "What a rank of the file stands for; a server has all its ports")
+          .otherwise("`accelerator`, but required if the file names several NICs and fits either way").see("programs.md#goal-files")
+          .only_for("GOAL files", [](const WorkloadKeys& workload, const KeyReader&) { return workload.kind == WorkloadKind::goal; }),
       Row("workload.groups", takes::file, &WorkloadSpec::groups_file, "JSON with the ranks of each process group").otherwise("those that the trace records")
           .only_for(traces, is_chakra),
       Row("workload.flops", takes::flops, &WorkloadSpec::flops, "The rate for nodes that have `num_ops` and no duration").only_for(traces, is_chakra),
@@ -70,6 +70,8 @@ void read_workload(KeyReader& keys, Experiment& experiment) {
     keys.fail("job", "a workload stands in place of the job, so remove one; `job: null` removes an inherited job");
   if (keys.has("workload.reduce_rate"))
     keys.fail("workload.reduce_rate", "in a workload reducing takes no time of its own; only `job` has this key");
+  if (find_own_algorithm(experiment.own_algorithms, automatic) != nullptr)
+    keys.fail("algorithms.auto", "in a workload this name stands for the default; choose another, such as my-auto");
   WorkloadKeys workload{{}, &experiment.own_algorithms};
   Count kinds = 0;
   for (const auto& [kind, name] : workload_names) {
@@ -83,6 +85,7 @@ void read_workload(KeyReader& keys, Experiment& experiment) {
   experiment.job = {.algorithms = {{.name = std::string(name_of(workload.kind)), .origin = Origin::workload}},
                     .sizes = {0},
                     .placement = read_placement(keys, "workload")};
+  experiment.job.placement.takes_servers = workload.rank == RankKind::server;
 }
 
 }  // namespace fabricheck
