@@ -32,14 +32,16 @@ Status dry_run(const Sweep& sweep, Console& console) {
 void print_counts(const Folder& folder, const SweepResults& results, Console& console) {
   const Count total = results.points().size();
   const PointCounts counts = results.counts();
+  const std::string where =
+      points_only_in_table(folder, results) > 0 ? "the journals of " + folder.path() : folder.file("results.csv");
   console.print(fmt::format(
-      "{} of {} points in {}, {} failed{}{}\n", total - counts.missing, total, printable(folder.file("results.csv")),
-      counts.failed, counts.failed_in_part == 0 ? "" : fmt::format(" ({} only in some rows)", counts.failed_in_part),
+      "{} of {} points in {}, {} failed{}{}\n", total - counts.missing, total, printable(where), counts.failed,
+      counts.failed_in_part == 0 ? "" : fmt::format(" ({} only in some rows)", counts.failed_in_part),
       counts.failed_checks == 0 ? "" : fmt::format(", {} with a failed check or claim", counts.failed_checks)));
   if (counts.missing == 0) return;
 
   const Count count = folder.shards().value_or(1);
-  const std::string array = missing_shards(results, count);
+  const std::string array = missing_shards(folder, results, count);
   const bool has_script = has_slurm_script(folder, count);
   console.print(fmt::format(
       "{} missing, in these of {}: --array={}\n{}\n", counted(counts.missing, "point"), counted(count, "shard"), array,

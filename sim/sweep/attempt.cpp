@@ -23,7 +23,7 @@ std::string joined_failures(std::string known, const std::string& more) {
 PointRecord PointEvaluator::evaluate(const PointTask& task) {
   if (std::exchange(point_, task.point) != task.point || !scenario_) {
     scenario_.reset();  // if this point is invalid, the last must not stand in for it
-    scenario_.emplace(points_.document(task.point));
+    scenario_.emplace(load_point(points_.document(task.point), origin_));
     for (const std::string& note : scenario_->notes) feedback_.note(note);
   }
   const JobSpec& job = scenario_->experiment.job;

@@ -29,13 +29,14 @@ struct Feedback {
 class PointEvaluator {
  public:
   using Work = std::function<PointRecord(Scenario&)>;
-  PointEvaluator(const Points& points, Work work, Feedback feedback)
-      : points_(points), work_(std::move(work)), feedback_(std::move(feedback)) {}
+  PointEvaluator(const Points& points, Work work, Feedback feedback, SweepOrigin origin = {})
+      : points_(points), origin_(origin), work_(std::move(work)), feedback_(std::move(feedback)) {}
 
   PointRecord evaluate(const PointTask& task);
 
  private:
   const Points& points_;
+  SweepOrigin origin_;
   Work work_;
   Feedback feedback_;
   std::optional<Scenario> scenario_;

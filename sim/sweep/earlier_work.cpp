@@ -4,8 +4,9 @@
 
 namespace fabricheck {
 
-EarlierWork::EarlierWork(const Folder& folder, Count points, const std::function<bool(Count)>& is_ours, bool retries)
-    : is_done_(points) {
+EarlierWork::EarlierWork(const Folder& folder, const Points& points, const std::function<bool(Count)>& is_ours,
+                         bool retries)
+    : is_done_(points.size()) {
   journals_ = scan_journals(folder, points, [&](const JournalEntry& entry) {
     const RecordHead& head = entry.head;
     if (!is_ours(head.point)) return;

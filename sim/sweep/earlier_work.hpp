@@ -13,7 +13,7 @@ namespace fabricheck {
 class EarlierWork {
  public:
   // It looks only at the points that are ours. With `retries`, a point is not done while any of it has failed.
-  EarlierWork(const Folder& folder, Count points, const std::function<bool(Count)>& is_ours, bool retries);
+  EarlierWork(const Folder& folder, const Points& points, const std::function<bool(Count)>& is_ours, bool retries);
 
   [[nodiscard]] bool is_done(Count point) const { return is_done_[point]; }
   [[nodiscard]] Status status() const { return status_; }  // check_failed if any point is

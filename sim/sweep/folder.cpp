@@ -11,7 +11,6 @@
 #include "common/files.hpp"
 #include "common/inputs.hpp"
 #include "common/text.hpp"
-#include "sim/engine/simgrid/simgrid_engine.hpp"
 #include "sim/output/json.hpp"
 
 namespace fabricheck {
@@ -99,7 +98,7 @@ void write_manifest(const std::string& folder, const Snapshot& snapshot, const N
   Json manifest = new_output();
   manifest["format"] = folder_format;
   manifest["identity"] = snapshot.identity;
-  manifest["has_simgrid"] = has_simgrid();
+  manifest["revision"] = current_revision;
   manifest["points"] = points;
   manifest["experiment"] = json_of(resolved);
   manifest["input"] = Json::parse(snapshot.text);
@@ -116,12 +115,13 @@ Folder::Folder(std::string path) : path_(std::move(path)) {
   if (!stream) throw bad_input(in_quotes(path_) + " holds no sweep: " + system_failure("read", file(manifest_name)));
   try {
     const Json manifest = parse_json(stream);
-    if (manifest.at("format").get<int>() > folder_format) {
+    if (manifest.at("format").get<int>() > folder_format || manifest.value("revision", 0U) > current_revision) {
       throw bad_input(fmt::format("{} was written by the later fabricheck {}; use that one", in_quotes(path_),
                                   manifest.at("version").get<std::string>()));
     }
     name_ = manifest.at("experiment").at("name");
-    began_with_simgrid_ = manifest.value("has_simgrid", true);
+    origin_.revision = manifest.value("revision", 0U);
+    origin_.had_simgrid = origin_.revision == 0 && manifest.value("has_simgrid", true);
     identity_ = manifest.at("identity");
     version_ = manifest.at("version");
     input_ = json_text(manifest.at("input"));
@@ -137,6 +137,7 @@ Folder Folder::create(const std::string& path, const Snapshot& snapshot, const N
   if (!exists(path + "/" + std::string(manifest_name))) write_manifest(path, snapshot, resolved, points);
   Folder folder(path);
   if (folder.identity() != snapshot.identity) folder.require_same_experiment(snapshot);
+  folder.is_open_for_running_ = true;
   return folder;
 }
 

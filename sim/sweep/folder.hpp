@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/experiment/axes.hpp"
+#include "sim/sweep/revisions.hpp"
 #include "sim/sweep/snapshot.hpp"
 
 namespace fabricheck {
@@ -34,8 +35,9 @@ class Folder {
   [[nodiscard]] std::string file(std::string_view name) const { return path_ + "/" + std::string(name); }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::string& identity() const { return identity_; }
-  [[nodiscard]] bool began_with_simgrid() const { return began_with_simgrid_; }
-  [[nodiscard]] const std::string& version() const { return version_; }  // of the program that started it
+  [[nodiscard]] const SweepOrigin& origin() const { return origin_; }
+  [[nodiscard]] bool is_open_for_running() const { return is_open_for_running_; }  // it comes from `create`
+  [[nodiscard]] const std::string& version() const { return version_; }            // of the program that started it
   [[nodiscard]] const std::string& input() const { return input_; }
 
   // The input, with the figures that it was last run with. They change no result, so they may change between runs.
@@ -61,7 +63,8 @@ class Folder {
 
   std::string path_, name_, identity_, version_, input_;
   std::map<std::string, std::string> input_files_;  // their digests
-  bool began_with_simgrid_ = true;
+  SweepOrigin origin_;
+  bool is_open_for_running_ = false;
 };
 
 }  // namespace fabricheck

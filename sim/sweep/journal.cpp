@@ -17,11 +17,13 @@
 namespace fabricheck {
 namespace {
 
-// {"sum":"16 hex digits","exit":0,"point":17,"failed":2, ... where "failed" counts the failed rows, if any.
+// {"sum":"16 hex digits","exit":0,"point":17,"failed":2,"revision":1, ... where "failed" counts the failed rows, if
+// any.
 constexpr std::string_view before_sum = R"({"sum":")";
 constexpr std::string_view before_status = R"(","exit":)";
 constexpr std::string_view before_point = R"(,"point":)";
 constexpr std::string_view before_failed = R"(,"failed":)";
+constexpr std::string_view before_revision = R"(,"revision":)";
 constexpr std::size_t sum_digits = 16;
 
 }  // namespace
@@ -54,7 +56,8 @@ std::string encode_record(const PointRecord& record, std::string_view identity) 
     }
   }
   const std::string count = failed.empty() ? "" : fmt::format("{}{}", before_failed, failed.size());
-  Json json{{"version", program_version()},
+  Json json{{"revision", current_revision},
+            {"version", program_version()},
             {"message", record.message},
             {"rows", std::move(rows)},
             {"counts", json_of(record.counts)}};
@@ -79,8 +82,11 @@ std::optional<RecordHead> peek_record(std::string_view line, std::string_view id
   const char* end = line.data() + line.size();
   const auto [after_point, error] = std::from_chars(&line[number], end, head.point);
   if (error != std::errc() || status < '0' || status > '3') return std::nullopt;
-  if (std::string_view(after_point, end).starts_with(before_failed))
-    std::from_chars(after_point + before_failed.size(), end, head.failed_rows);
+  const char* at = after_point;
+  for (const auto& [lead, value] :
+       {std::pair(before_failed, &head.failed_rows), std::pair(before_revision, &head.revision)}) {
+    if (std::string_view(at, end).starts_with(lead)) at = std::from_chars(at + lead.size(), end, *value).ptr;
+  }
   return head;
 }
 
@@ -105,7 +111,7 @@ PointRecord decode_record(std::string_view line) {
   }
 }
 
-std::vector<std::string> scan_journals(const Folder& folder, Count points,
+std::vector<std::string> for_each_line(const Folder& folder, Count points,
                                        const std::function<void(const JournalEntry&)>& visit) {
   std::vector<std::string> files = folder.journals();
   for (std::uint32_t file = 0; file < files.size(); ++file) {
@@ -119,6 +125,22 @@ std::vector<std::string> scan_journals(const Folder& folder, Count points,
     if (!stream.eof()) throw unfinished(system_failure("read", files[file]));
   }
   return files;
+}
+
+std::vector<std::string> scan_journals(const Folder& folder, const Points& points,
+                                       const std::function<void(const JournalEntry&)>& visit) {
+  const std::uint32_t first = folder.origin().revision;
+  std::uint32_t latest = folder.is_open_for_running() ? current_revision : first;
+  if (latest < current_revision)
+    for_each_line(folder, points.size(),
+                  [&latest](const JournalEntry& entry) { latest = std::max(latest, entry.head.revision); });
+  return for_each_line(folder, points.size(), [&](const JournalEntry& entry) {
+    const std::uint32_t own = entry.head.revision;
+    if (own > current_revision)
+      throw bad_input(in_quotes(folder.path()) + " has rows of a later release of fabricheck; use that one");
+    if (own < first) return;  // that release did not know the folder's defaults
+    if (own == latest || change_of_meaning(points.document(entry.head.point), own, latest).empty()) visit(entry);
+  });
 }
 
 PointRecord read_record(std::istream& journal, const std::string& path, const JournalEntry& entry) {

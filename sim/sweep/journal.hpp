@@ -44,6 +44,7 @@ struct RecordHead {
   Count point = 0;
   Status status = Status::fine;
   std::uint32_t failed_rows = 0;
+  std::uint32_t revision = 0;
 
   [[nodiscard]] bool is_complete() const { return !is_failure(status) && failed_rows == 0; }
 };
@@ -64,7 +65,12 @@ struct JournalEntry {
 };
 
 // Visits every sound line, oldest file first, and returns the files.
-std::vector<std::string> scan_journals(const Folder& folder, Count points,
+std::vector<std::string> for_each_line(const Folder& folder, Count points,
+                                       const std::function<void(const JournalEntry&)>& visit);
+
+// The same, but without the lines whose rows would mean something else than those of the folder's latest revision. In a
+// folder that is open for running, that is this program's.
+std::vector<std::string> scan_journals(const Folder& folder, const Points& points,
                                        const std::function<void(const JournalEntry&)>& visit);
 
 // `journal` is the entry's file, opened from `path`.

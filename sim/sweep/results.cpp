@@ -1,6 +1,7 @@
 #include "sim/sweep/results.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <fstream>
 #include <map>
 
@@ -66,7 +67,7 @@ std::vector<Record> PointTable::rows_of(const PointRecord& record) const {
 SweepResults::SweepResults(const Folder& folder)
     : points_(snapshot_document(folder.input())), entries_(points_.size()) {
   // A point may have been run twice. Results are the same each time, and of two failures the later counts.
-  files_ = scan_journals(folder, points_.size(), [this](const JournalEntry& entry) {
+  files_ = scan_journals(folder, points_, [this](const JournalEntry& entry) {
     const Count point = entry.head.point;
     if (!has(point) || rows_lacking(entry.head) <= rows_lacking(entries_[point].head)) entries_[point] = entry;
   });
@@ -106,6 +107,19 @@ void SweepResults::for_each(const std::function<void(const PointRecord&)>& visit
   }
 }
 
+Count points_only_in_table(const Folder& folder, const SweepResults& results) {
+  if (results.counts().missing == 0) return 0;
+  std::set<Count> lost;
+  std::ifstream table(folder.file("results.csv"));
+  bool is_in_quotes = false;
+  for (std::string line; std::getline(table, line); is_in_quotes ^= std::ranges::count(line, '"') % 2 == 1) {
+    Count point = 0;
+    if (is_in_quotes || std::from_chars(line.data(), line.data() + line.size(), point).ec != std::errc()) continue;
+    if (point < results.points().size() && !results.has(point)) lost.insert(point);
+  }
+  return lost.size();
+}
+
 std::vector<std::string> write_tables(const Folder& folder, const SweepResults& results, SweepTables* copy) {
   OutputFile table(folder.file("results.csv"));
   OutputFile over_seeds(folder.file("summary.csv"));
@@ -128,6 +142,9 @@ std::vector<std::string> write_tables(const Folder& folder, const SweepResults& 
     over_seeds.write(is_header ? csv_header(row) : csv_row(row));
     if (copy != nullptr && !is_header) copy->summary.push_back(row);
   });
+  if (const Count lost = points_only_in_table(folder, results); lost > 0)
+    return {fmt::format("results.csv and summary.csv are left as they were, since they have {} that the journals lack",
+                        counted(lost, "point"))};
   over_seeds.flush();
   table.commit();
   over_seeds.commit();
@@ -156,8 +173,8 @@ std::string sweep_as_json(const Folder& folder, const SweepResults& results, con
   return json_text(json);
 }
 
-std::string missing_shards(const SweepResults& results, Count shard_count) {
-  const Shards shards(results.points(), shard_count);
+std::string missing_shards(const Folder& folder, const SweepResults& results, Count shard_count) {
+  const Shards shards(results.points(), shard_count, folder.origin());
   std::set<Count> numbers;
   for (Count point = 0; point < results.points().size(); ++point) {
     if (!results.has(point)) numbers.insert(shards.shard_of(point));

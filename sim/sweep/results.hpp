@@ -71,12 +71,16 @@ struct SweepTables {
   std::vector<Record> results, summary;
 };
 
-// results.csv and summary.csv, whose rows also go into `copy` if there is one. Returns notes on them.
+// The points that the folder's results.csv has rows for and its journals lack, as when those have been removed.
+Count points_only_in_table(const Folder& folder, const SweepResults& results);
+
+// Replaces results.csv and summary.csv, unless that would lose such points. The rows also go into `copy` if there is
+// one. Returns notes on them.
 std::vector<std::string> write_tables(const Folder& folder, const SweepResults& results, SweepTables* copy = nullptr);
 
 std::string sweep_as_json(const Folder& folder, const SweepResults& results, const SweepTables& tables);
 
 // The shards that lack points, as Slurm's --array takes them: "3,7-9".
-std::string missing_shards(const SweepResults& results, Count shard_count);
+std::string missing_shards(const Folder& folder, const SweepResults& results, Count shard_count);
 
 }  // namespace fabricheck

@@ -56,11 +56,11 @@ double estimate_cost(const Document& document) {
 
 }  // namespace
 
-Shards::Shards(const Points& points, Count shards) : shards_(shards) {
+Shards::Shards(const Points& points, Count shards, const SweepOrigin& origin) : shards_(shards) {
   if (points.size() > (shards == 1 ? max_to_order : max_to_balance)) return;
   for (Count point = 0; point < points.size(); ++point) {
     const Count twin = points.without_seeds(point);
-    costs_.push_back(twin < point ? costs_[twin] : estimate_cost(points.document(point)));
+    costs_.push_back(twin < point ? costs_[twin] : estimate_cost(with_former_defaults(points.document(point), origin)));
   }
   order_.resize(costs_.size());
   std::iota(order_.begin(), order_.end(), 0U);

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sim/experiment/axes.hpp"
+#include "sim/sweep/revisions.hpp"
 
 namespace fabricheck {
 
@@ -14,7 +14,7 @@ namespace fabricheck {
 // would take too long, and a hash balances as well.
 class Shards {
  public:
-  Shards(const Points& points, Count shards);
+  Shards(const Points& points, Count shards, const SweepOrigin& origin);
 
   [[nodiscard]] Count shard_of(Count point) const;
 

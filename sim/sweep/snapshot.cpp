@@ -40,22 +40,36 @@ Json copy_of(const Entry& entry, const std::string& path, const Rename& rename, 
   return json;
 }
 
-std::string canonical_text(const Document& document, const Rename& rename) {
+// A sweep may go on after `fabric.scale_up: none` is written out, wherever that key was left out or null.
+void drop_absent_scale_up(Json& json, bool is_scale_up = false) {
+  if (is_scale_up && json.is_string() && bare_name(json.get<std::string>()) == "none") json = nullptr;
+  for (std::size_t i = 0; json.is_array() && i < json.size(); ++i) drop_absent_scale_up(json[i], is_scale_up);
+  if (!json.is_object()) return;
+  for (auto item = json.begin(); item != json.end();) {
+    const bool is_it = item.key() == "scale_up" || item.key() == "fabric.scale_up";
+    drop_absent_scale_up(*item, is_it);
+    item = is_it && item->is_null() ? json.erase(item) : std::next(item);
+  }
+}
+
+Json canonical_form(const Document& document, const Rename& rename) {
   Json canonical = copy_of({{}, document.place, document.root}, "", rename, true);
   for (const char* changes_no_row : {"name", "search", "figures"}) {
     if (canonical.is_object()) canonical.erase(changes_no_row);
   }
-  return json_text(canonical, -1);
+  return canonical;
 }
 
 }  // namespace
 
 Template template_of(const Document& document) {
   Template result;
-  result.keys = canonical_text(document, [&result](const std::string& file) {
+  Json keys = canonical_form(document, [&result](const std::string& file) {
     result.files.push_back(file);
     return std::string();
   });
+  drop_absent_scale_up(keys);
+  result.keys = json_text(keys, -1);
   return result;
 }
 
@@ -68,7 +82,7 @@ Snapshot take_snapshot(const Document& document) {
     if (!snapshot.fingerprints.contains(file)) snapshot.fingerprints[file] = fingerprint_of(file);
     return snapshot.fingerprints[file].digest.value_or(unreadable_digest);
   };
-  snapshot.identity = Digest().add(canonical_text(document, digest)).hex();
+  snapshot.identity = Digest().add(json_text(canonical_form(document, digest), -1)).hex();
   return snapshot;
 }
 

@@ -10,7 +10,7 @@
 #include "common/text.hpp"
 #include "common/version.hpp"
 #include "sim/run/study.hpp"
-#include "sim/sweep/build_checks.hpp"
+#include "sim/sweep/admission.hpp"
 #include "sim/sweep/earlier_work.hpp"
 #include "sim/sweep/shards.hpp"
 #include "sim/sweep/summary.hpp"
@@ -87,16 +87,18 @@ Folder Sweep::open(const std::string& path) {
   Folder folder = Folder::create(path, snapshot_, *resolved_, points_.size());
   for (const std::string_view name : table_files) require_not_input(folder.file(name));
   if (folder.version() != program_version()) feedback_.note("this sweep was begun by fabricheck " + folder.version());
-  require_same_default_engine(folder, points_);
+  if (folder.origin().revision < current_revision) {
+    for (const std::string& note : admit_earlier_sweep(folder, points_)) feedback_.note(note);
+  }
   folder.set_figures(document_);
   return folder;
 }
 
 Status Sweep::run(const Folder& folder, const ShardOptions& options) const {
   const Points points(snapshot_document(snapshot_.text));
-  const Shards shards(points, options.shard.of);
+  const Shards shards(points, options.shard.of, folder.origin());
   const auto is_ours = [&](Count point) { return shards.shard_of(point) == options.shard.number; };
-  const EarlierWork earlier(folder, points.size(), is_ours, options.retries_failed);
+  const EarlierWork earlier(folder, points, is_ours, options.retries_failed);
   Status status = earlier.status();
   const auto is_due = [&](Count point) { return !earlier.is_done(point) && is_ours(point); };
   Count due = 0;
@@ -138,6 +140,7 @@ Status Sweep::run(const Folder& folder, const ShardOptions& options) const {
 void Sweep::carry_out(WorkOrder order, const Folder* folder, const std::function<std::string()>& how_far) {
   std::optional<JournalWriter> journal;
   if (folder != nullptr) {
+    order.origin = folder->origin();
     JournalWriter& writer = journal.emplace(*folder);
     order.on_record = [&writer, then = order.on_record](Count point, std::string_view line) {
       writer.append(line);

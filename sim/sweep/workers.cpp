@@ -71,7 +71,8 @@ class Workers {
  public:
   explicit Workers(const WorkOrder& order)
       : order_(order),
-        evaluator_(order.points, run_rows, {[this](const std::string& note) { notes_ += printable(note) + "\n"; }}),
+        evaluator_(order.points, run_rows, {[this](const std::string& note) { notes_ += printable(note) + "\n"; }},
+                   order.origin),
         pool_([this](const std::string& request) { return reply_to(request); }, ProcessPool::Children::reused,
               order.limits) {}
 

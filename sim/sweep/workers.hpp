@@ -17,6 +17,7 @@ struct WorkOrder {
   Feedback feedback;
   std::function<void()> on_tick;  // several times a second
   std::function<bool()> is_done;  // if so, the points under way are abandoned
+  SweepOrigin origin{};
 };
 
 // Runs points in long-lived child processes until there are none left, or TERM, INT, HUP or USR1 arrives; returns that
