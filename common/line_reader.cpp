@@ -60,7 +60,8 @@ bool LineReader::next(std::string_view& line) {
   line = line_ = std::string_view(text_).substr(at_, length);
   at_ += length;
   line_was_ended_ = at_ < text_.size();
-  if (line_was_ended_ && text_[at_] == '\0') throw bad_input(place() + ": this is not a text file (it has a NUL byte)");
+  if (line_was_ended_ && text_[at_] == '\0')
+    throw bad_input(place() + ": this is not a text file (it has a NUL byte); if it is text, save it as UTF-8");
   if (line_was_ended_) at_ += text_.compare(at_, 2, "\r\n") == 0 ? 2U : 1U;
   return true;
 }
@@ -93,10 +94,9 @@ bool LineReader::read_block() {
 
 void LineReader::decode() {
   if (encoding_ == Encoding::unknown) {
-    const bool pair = raw_.size() > 1;
     encoding_ = Encoding::utf8;
-    if (raw_.starts_with("\xff\xfe") || (pair && raw_[0] != 0 && raw_[1] == 0)) encoding_ = Encoding::utf16_little;
-    if (raw_.starts_with("\xfe\xff") || (pair && raw_[0] == 0 && raw_[1] != 0)) encoding_ = Encoding::utf16_big;
+    if (raw_.starts_with("\xff\xfe")) encoding_ = Encoding::utf16_little;
+    if (raw_.starts_with("\xfe\xff")) encoding_ = Encoding::utf16_big;
     for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {
       if (raw_.starts_with(mark)) raw_.erase(0, mark.size());
     }

@@ -8,8 +8,8 @@
 
 namespace fabricheck {
 
-// Streams a text file as UTF-8, whether it was saved as that or as UTF-16, with or without a byte-order mark and
-// with any kind of line end. The path "-" is standard input.
+// Streams a text file as UTF-8, with any kind of line end. A file with the byte-order mark of UTF-16 is converted. The
+// path "-" is standard input.
 class LineReader {
  public:
   explicit LineReader(const std::string& path);

@@ -40,7 +40,8 @@ TEST(LineReader, GivesUtf8WhateverTheEncoding) {
   EXPECT_EQ(lines_of("\ufeff1\u00b5s\n\u20ac\U0001f600"), expected);
   for (const bool big_endian : {false, true}) {
     EXPECT_EQ(lines_of(utf16_bytes(u"\ufeff1\u00b5s\r\n\u20ac\U0001f600", big_endian)), expected);
-    EXPECT_EQ(lines_of(utf16_bytes(u"1\u00b5s\r\n\u20ac\U0001f600", big_endian)), expected);
+    EXPECT_TRUE(
+        fails_with(Status::bad_input, "save it as UTF-8", [&] { lines_of(utf16_bytes(u"no mark", big_endian)); }));
   }
 }
 
@@ -50,8 +51,8 @@ TEST(LineReader, JoinsWhatABlockBoundarySplits) {
     const std::string first(length, 'x');
     EXPECT_TRUE(lines_of(first + "\r\nb") == (Lines{first, "b"})) << length;
   }
-  EXPECT_TRUE(lines_of(utf16_bytes(std::u16string(32767, u'x') + u"\U0001f600", false)) ==
-              Lines{std::string(32767, 'x') + "\U0001f600"});
+  EXPECT_TRUE(lines_of(utf16_bytes(u"\ufeff" + std::u16string(32766, u'x') + u"\U0001f600", false)) ==
+              Lines{std::string(32766, 'x') + "\U0001f600"});
 }
 
 TEST(LineReader, KnowsItsPlace) {
