@@ -100,11 +100,14 @@ class ChakraReader {
     }
     for (std::uint32_t number = 0; number < trace.nodes.size(); ++number) {
       for (const Count id : trace.nodes[number].data_deps) {
-        if (const auto found = numbers.find(id); found != numbers.end()) {
-          dependencies.push_back({number, found->second});
-        } else if (dangling_++ == 0) {
-          first_dangling_ = place_of(number);
+        const auto found = numbers.find(id);
+        if (found == numbers.end()) {
+          throw bad_input(
+              fmt::format("{}: it depends on node {}, which the file lacks; give the whole trace, or take "
+                          "that node out of its data_deps",
+                          place_of(number), id));
         }
+        dependencies.push_back({number, found->second});
       }
     }
     require_within_limits(program_.operations() + operations.size(), dependencies_ += dependencies.size(),
@@ -114,10 +117,6 @@ class ChakraReader {
   }
 
   Program finish(std::vector<std::string>& notes) && {
-    if (dangling_ > 0) {
-      notes.push_back(fmt::format("{} on nodes that the trace lacks, and so ignored; the first is of {}",
-                                  counted(dangling_, "dependency is", "dependencies are"), first_dangling_));
-    }
     if (untimed_ > 0)
       notes.push_back(fmt::format("{} neither a duration nor num_ops, and so no time",
                                   counted(untimed_, "node has", "nodes have")));
@@ -174,6 +173,8 @@ class ChakraReader {
     if (node.duration_micros > 0) return real(node.duration_micros) / 1e6;
     if (!(node.num_ops >= 0 && node.num_ops < 1e30))
       throw bad_input("its num_ops is negative, or past the limit of 1e30");
+    if ((node.type == ChakraNode::load || node.type == ChakraNode::store) && node.tensor_size > 0 && node.num_ops == 0)
+      throw bad_input("it moves a tensor in memory, for which fabricheck has no model; give it duration_micros");
     untimed_ += node.num_ops == 0 ? 1 : 0;
     if (node.num_ops == 0) return 0;
     if (!spec_.flops)
@@ -259,8 +260,7 @@ class ChakraReader {
   std::map<std::pair<Collective, Bytes>, std::uint32_t> calls_;
   std::vector<Seat> seats_;  // of the rank being read
   std::shared_ptr<std::unordered_set<std::string>> names_ = std::make_shared<std::unordered_set<std::string>>();
-  Count dependencies_ = 0, dangling_ = 0, untimed_ = 0;
-  std::string first_dangling_;
+  Count dependencies_ = 0, untimed_ = 0;
   bool has_used_flops_ = false;
 };
 

@@ -88,10 +88,19 @@ void take_attribute(const Attribute& attribute, ChakraNode& node) {
     if (!attribute.is_whole) throw bad_input(fmt::format("its {} is no whole number", name));
     node.*member = attribute.integer;
   }
+  if (attribute.name == "runtime" && attribute.number > 0) node.has_old_runtime = true;
   if (attribute.name == "num_ops") node.num_ops = attribute.number;
+  if (attribute.name == "tensor_size") node.tensor_size = attribute.number;
   if (attribute.name == "is_cpu_op") node.is_cpu_op = attribute.number != 0;
   if (attribute.name == "pg_name")
     node.pg_name = attribute.is_whole ? std::to_string(attribute.integer) : std::string(attribute.text);
+}
+
+Error old_schema(std::string_view sign) {
+  return bad_input(
+      fmt::format("{}, as in Chakra's schema of 2023, which is not read; write the trace again with a Chakra "
+                  "of schema 0.0.4 or later",
+                  sign));
 }
 
 ChakraNode node_in(pbf_reader message) {
@@ -131,20 +140,24 @@ ChakraNode node_in(pbf_reader message) {
         message.skip();
     }
   }
+  if (node.has_old_runtime && node.duration_micros == 0) throw old_schema("its duration is the attribute `runtime`");
   if (node.type == ChakraNode::metadata && inputs.next(1, Wire::length_delimited)) node.inputs = inputs.get_string();
   return node;
 }
 
+// A node has a number as its first field or its third, and the metadata has none.
+bool is_node(pbf_reader message) {
+  bool has_number = false;
+  for (; message.next(); message.skip())
+    has_number |= message.wire_type() == Wire::varint && (message.tag() == 1 || message.tag() == 3);
+  return has_number;
+}
+
 std::string schema_in(pbf_reader metadata) {
+  if (is_node(metadata)) throw old_schema("it is a node, with no metadata before it");
   std::string schema;
-  while (metadata.next()) {
-    const bool is_text = metadata.wire_type() == Wire::length_delimited;
-    if (metadata.tag() == 1 && !is_text) throw bad_input("it is a node, where the trace's metadata should come first");
-    if (metadata.tag() != 2 || !is_text) {
-      metadata.skip();
-    } else if (const Attribute attribute(metadata.get_message()); attribute.name == "schema") {
-      schema = attribute.text;
-    }
+  while (metadata.next(2, Wire::length_delimited)) {
+    if (const Attribute attribute(metadata.get_message()); attribute.name == "schema") schema = attribute.text;
   }
   return schema;
 }

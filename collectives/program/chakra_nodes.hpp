@@ -23,8 +23,9 @@ struct ChakraNode {
 
   // Its attributes. Integers of 64 bits keep their sign.
   std::optional<std::int64_t> comm_type, comm_size, comm_src, comm_dst, comm_tag;
-  double num_ops = 0;
+  double num_ops = 0, tensor_size = 0;
   bool is_cpu_op = false;
+  bool has_old_runtime = false;  // the attribute that held the duration until late 2023
   std::string pg_name;
 };
 

@@ -117,14 +117,21 @@ def test_an_encoding_of_an_integer(size):
     assert row_of(trace(*[[collective(ALL_GATHER, size)]] * 2))["simulated_s"] == exactly(HOP)
 
 
-def test_elements_operations_and_dangling_dependencies():
-    experiment = trace(*[[compute(0, [77], num_ops=3 * 10**9), collective(ALL_GATHER, MB // 2, [0])]] * 2,
+def test_elements_and_operations():
+    experiment = trace(*[[compute(0, num_ops=3 * 10**9), collective(ALL_GATHER, MB // 2, [0])]] * 2,
                        schema="symbolic_tensor_network")
     assert "workload.bytes_per_element" in refusal(experiment, "workload.flops=1T")
     assert "workload.flops" in refusal(experiment, "workload.bytes_per_element=2")
     settings = ["workload.flops=1T", "workload.bytes_per_element=2"]
     assert row_of(experiment, *settings)["simulated_s"] == exactly(3 * MS + HOP)
-    assert "2 dependencies are on nodes that the trace lacks" in invoke("run", experiment, *settings).stderr
+
+
+@pytest.mark.parametrize("first", [b"", field(1, 7)], ids=["id 0", "id 7"])
+def test_the_schema_of_2023_is_named(first):
+    experiment = trace([SUM], [SUM])
+    message = first + field(2, "forward") + field(3, 4)
+    Path("trace.0.et").write_bytes(bytes([len(message)]) + message)
+    assert "schema of 2023" in refusal(experiment)
 
 
 @pytest.mark.parametrize("ranks, words", [
@@ -137,6 +144,9 @@ def test_elements_operations_and_dangling_dependencies():
     ([[collective(GATHER, 8)]] * 2, ["gather, for which fabricheck has no algorithm"]),
     ([[node(7, comm_type=0)]], ["1 of its 1 collective has no size", "only one rank"]),
     ([[collective(ALL_REDUCE, -8)]] * 2, ["negative"]),
+    ([[compute(1, [77])]], ["trace.0.et: node 0", "depends on node 77, which the file lacks"]),
+    ([[compute(0, runtime=5)]], ["schema of 2023"]),
+    ([[node(2, tensor_size=MB)]], ["trace.0.et: node 0", "give it duration_micros"]),
     ([[compute(1, [1]), compute(1, [0])]], ["cycle"]),
     ([[compute(1), field(1, 0) + compute(1)]], ["an earlier node has this id"])])
 def test_a_wrong_trace_is_refused(ranks, words):
