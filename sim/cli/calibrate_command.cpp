@@ -31,10 +31,20 @@ struct Chosen {
   CostModel model{};
 };
 
+// The experiment without what it runs.
+Document cluster_of(const Arguments& arguments) {
+  return load_document(arguments.experiment, {"job=null", "workload=null", "claims=null", "sweep=null", "search=null"});
+}
+
+// One log cannot tell the time on the scale-up links from that on the network.
+bool has_two_costs(const Algorithm& algorithm) {
+  return algorithm.origin == Origin::catalogue &&
+         (algorithm.name == "hierarchical-ring" || algorithm.reduces_in_switches);
+}
+
 std::optional<Chosen> own_algorithm(const Arguments& arguments, const BenchmarkRun& run) {
   if (arguments.experiment.empty()) return std::nullopt;
-  const Document document =
-      load_document(arguments.experiment, {"job=null", "workload=null", "claims=null", "sweep=null", "search=null"});
+  const Document document = cluster_of(arguments);
   try {
     Scenario scenario(document);
     const OwnAlgorithm* own = find_own_algorithm(scenario.experiment.own_algorithms, arguments.algorithm);
@@ -62,26 +72,21 @@ Chosen algorithm_for(const Arguments& arguments, const BenchmarkRun& run) {
   const Algorithm* algorithm = find_algorithm(collective, name);
   if (algorithm == nullptr)
     throw bad_input(fmt::format("--algorithm: the log is of {}, which has no algorithm {}", name_of(collective), name));
-  if (!algorithm->is_nccl() && !arguments.experiment.empty())
-    throw bad_input("--experiment is only for --algorithm nccl, or for an algorithm that it defines");
+  if (!algorithm->is_nccl() && !has_two_costs(*algorithm) && !arguments.experiment.empty())
+    throw bad_input(
+        "--experiment is only for --algorithm nccl, hierarchical-ring or in-network, or for an algorithm that it "
+        "defines");
   return {*algorithm};
 }
 
 // The option overrules the host names, which containers may share.
-Inferences settle_servers(const Arguments& arguments, BenchmarkRun& run) {
+void settle_servers(const Arguments& arguments, BenchmarkRun& run) {
+  if (arguments.ranks_per_server == 0) return;
   const Count ranks = run.ranks.value_or(1);
-  if (arguments.ranks_per_server != 0) {
-    run.servers = ceil_div(ranks, Count{arguments.ranks_per_server});
-    run.ranks_per_server.reset();
-    if (ranks % arguments.ranks_per_server == 0) run.ranks_per_server = arguments.ranks_per_server;
-    return inferences_of(run, given_by);
-  }
-  if (run.repeats_a_device) {
-    run.warnings.push_back(run.place +
-                           ": ranks with the same host name are taken for one server, though some list the "
-                           "same device; if servers share a name, give --ranks-per-server");
-  }
-  return inferences_of(run);
+  run.servers = ceil_div(ranks, Count{arguments.ranks_per_server});
+  run.servers_from = given_by;
+  run.ranks_per_server.reset();
+  if (ranks % arguments.ranks_per_server == 0) run.ranks_per_server = arguments.ranks_per_server;
 }
 
 JobShape shape_for(const Arguments& arguments, const BenchmarkRun& run, const Algorithm& algorithm) {
@@ -103,19 +108,8 @@ struct Fitted {
   std::string block;
 };
 
-Fitted fit_alpha_and_beta(const Arguments& arguments, const BenchmarkRun& run, const Algorithm& algorithm,
-                          const CostModel& model) {
-  Calibration fit = calibrate(run.points, algorithm, shape_for(arguments, run, algorithm), model);
-  const bool has_two_costs = algorithm.name == "hierarchical-ring" || algorithm.reduces_in_switches;
-  if (has_two_costs) fit.warnings.emplace_back("the fit gives the scale-up links this alpha and beta too");
-  return {fit,
-          {{"alpha_s", fit.alpha}, {"beta_Bps", or_null(fit.beta)}},
-          fmt::format("model:  # for {} only\n  alpha: {:.5g}us\n{}", algorithm.name, fit.alpha * 1e6,
-                      fit.beta ? fmt::format("  beta: {:.5g}GB/s\n", *fit.beta / 1e9) : "")};
-}
-
 // The experiment gives the hardware. The log's ranks fill its servers as the log says, or else one after another.
-JobShape shape_on(const FabricSpec& fabric, const BenchmarkRun& run) {
+JobShape shape_on(const FabricSpec& fabric, const BenchmarkRun& run, const Algorithm& algorithm) {
   const Count ranks = run.ranks.value_or(1);
   const Count whole = fabric.server.accelerators;
   const Count each = run.ranks_per_server.value_or(std::min(whole, ranks));
@@ -127,10 +121,44 @@ JobShape shape_on(const FabricSpec& fabric, const BenchmarkRun& run) {
   }
   JobShape shape = packed_shape(ranks, fabric.server, fabric.domain_size() / whole * each);
   if (!shape.is_even() || (run.servers && !run.ranks_per_server))
-    throw bad_input(fmt::format(
-        "nccl needs equally many ranks in each server or scale-up domain, and the log's {} are not so placed",
-        format_count(ranks)));
+    throw bad_input(
+        fmt::format("{} needs equally many ranks in each server or scale-up domain, and the log's {} are not so placed",
+                    algorithm.name, format_count(ranks)));
   return shape;
+}
+
+// The experiment gives the costs of the scale-up links, and the rest of each time is the network's.
+Calibration fit_network(const Arguments& arguments, const BenchmarkRun& run, const Algorithm& algorithm) {
+  if (arguments.experiment.empty()) {
+    if (run.ranks_per_server == 1U) return calibrate(run.points, algorithm, shape_for(arguments, run, algorithm));
+    throw bad_input(algorithm.name +
+                    " spends part of its time inside the servers; give an experiment that describes "
+                    "their scale-up links with --experiment, or --ranks-per-server 1");
+  }
+  if (arguments.ports_per_server != 0)
+    throw bad_input("--ports-per-server: " + algorithm.name + " takes the ports from the experiment");
+  const Document document = cluster_of(arguments);
+  try {
+    Scenario scenario(document);
+    const JobShape shape = shape_on(scenario.experiment.fabric, run, algorithm);
+    if (shape.domains < 2)
+      throw bad_input(
+          "the fit is of the network, so it needs a log of several servers or scale-up domains, and this is of one");
+    return calibrate(run.points, algorithm, shape, scenario.model());
+  } catch (const Error& error) {
+    throw located(error, document);
+  }
+}
+
+Fitted fit_alpha_and_beta(const Arguments& arguments, const BenchmarkRun& run, const Algorithm& algorithm,
+                          const CostModel& model) {
+  const Calibration fit = has_two_costs(algorithm)
+                              ? fit_network(arguments, run, algorithm)
+                              : calibrate(run.points, algorithm, shape_for(arguments, run, algorithm), model);
+  return {fit,
+          {{"alpha_s", fit.alpha}, {"beta_Bps", or_null(fit.beta)}},
+          fmt::format("model:  # for {} only\n  alpha: {:.5g}us\n{}", algorithm.name, fit.alpha * 1e6,
+                      fit.beta ? fmt::format("  beta: {:.5g}GB/s\n", *fit.beta / 1e9) : "")};
 }
 
 // The whole section as the experiment has it, so that it can replace that.
@@ -156,7 +184,7 @@ Fitted fit_nccl(const Arguments& arguments, const BenchmarkRun& run, const Algor
                                                                  "claims=null", "sweep=null", "search=null"});
   try {
     Scenario scenario(document);
-    const JobShape shape = shape_on(scenario.experiment.fabric, run);
+    const JobShape shape = shape_on(scenario.experiment.fabric, run, nccl);
     if (const std::optional<std::string> caution = nccl.caution(shape, scenario.model())) console.note(*caution);
     const Calibration fit = calibrate_nccl(run.points, nccl, shape, scenario.model());
     const NcclFactors factors = fit.factors.value_or(NcclFactors());
@@ -195,7 +223,8 @@ Status calibrate_command(const Arguments& arguments) {
   if (arguments.run != 0) wanted.number = arguments.run;
   LineReader reader(arguments.input);
   BenchmarkRun run = choose_run(read_log(reader), wanted);
-  const Inferences inferences = settle_servers(arguments, run);
+  settle_servers(arguments, run);
+  const Inferences inferences = inferences_of(run);
   const Chosen chosen = algorithm_for(arguments, run);
   const Algorithm& algorithm = chosen.algorithm;
   if (algorithm.slices) console.note(algorithm.name + " runs in " + counted(*algorithm.slices, "slice"));

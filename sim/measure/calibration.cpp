@@ -121,9 +121,7 @@ Calibration calibrate(const std::vector<Measurement>& points, const Algorithm& a
                       const CostModel& model) {
   if (job.ranks < 2) throw bad_input("one rank sends nothing, so there is nothing to fit");
   const auto time = [&](const Line& line, Bytes size) {
-    CostModel own = model.with(line.alpha, 1 / line.per_byte);
-    if (algorithm.origin == Origin::catalogue) own.in_domain = own.network;
-    return algorithm.predict(job, own, real(size));
+    return algorithm.predict(job, model.with(line.alpha, 1 / line.per_byte), real(size));
   };
   std::vector<Equation> equations;
   Bytes smallest = max_bytes;

@@ -27,7 +27,7 @@ struct Calibration {
 // Fits the algorithm's prediction to the measurements, in relative error. It takes the alpha and beta that pass close
 // to the most points, so outliers and the sizes where another protocol runs do not pull it. Empty messages are left
 // out of the fit, since libraries skip them. Throws unless there are two sizes to fit. `model` has the
-// other values that a user's formula may name.
+// costs of any scale-up links, and the other values that a user's formula may name.
 Calibration calibrate(const std::vector<Measurement>& points, const Algorithm& algorithm, const JobShape& job,
                       const CostModel& model = {});
 

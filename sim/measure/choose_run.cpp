@@ -99,10 +99,7 @@ Collective settle_collective(BenchmarkRun& run, const RunWanted& wanted) {
   if (wanted.collective) {
     if (run.collectives.size() > 1) run.collective_from = wanted.given_by;
   } else if (collectives.size() > 1) {
-    if (collectives[0] != Collective::all_reduce)
-      throw bad_input("the log holds " + describe(run, wanted) + "; say which with --collective");
-    run.collective_from = "an assumption";
-    run.warnings.push_back(run.place + ": the log does not say which collective this is; all-reduce is assumed");
+    throw bad_input("the log holds " + describe(run, wanted) + "; say which with --collective");
   }
   run.collectives = {collectives[0]};
   return collectives[0];
@@ -141,9 +138,10 @@ BenchmarkRun choose_run(const std::vector<BenchmarkRun>& runs, const RunWanted& 
   }
   if (!run.ranks) throw bad_input(run.place + ": the log does not tell how many ranks ran; give --ranks");
   if (run.tool == BenchmarkRun::Tool::nccl_tests && run.title.empty() && collective == Collective::all_reduce &&
-      run.ranks == 2U) {
-    run.warnings.push_back(run.place +
-                           ": the log has no title, and sendrecv prints the same columns as all-reduce over 2 ranks");
+      run.ranks == 2U && !wanted.collective) {
+    throw bad_input(run.place +
+                    ": the log has no title, and over 2 ranks sendrecv prints the same columns as all-reduce; "
+                    "if it is of an all-reduce, give --collective all-reduce");
   }
   make_sizes_whole(run, collective, *run.ranks);
   return run;

@@ -19,17 +19,18 @@ std::string servers_of(const BenchmarkRun& run) {
 
 }  // namespace
 
-Inferences inferences_of(const BenchmarkRun& run, const std::string& servers_from) {
+Inferences inferences_of(const BenchmarkRun& run) {
   const std::string tool(tool_names.at(static_cast<std::size_t>(run.tool)));
   const Count ranks = run.ranks.value_or(0);
   const std::string groups =
       run.groups > 1U ? fmt::format(" in each of {} that ran at once", counted(*run.groups, "group")) : "";
+  const std::string size = run.size_is_per_rank ? "one rank's share in the log, so multiplied by " + format_count(ranks)
+                                                : "the whole buffer";
   return {{fmt::format("collective: {}{}, from {}", name_of(run.collectives.at(0)),
                        run.variant.empty() ? "" : " of " + in_quotes(run.variant), run.collective_from),
            fmt::format("ranks: {}{}, from {}", format_count(ranks), groups, run.ranks_from),
-           "servers: " + (run.servers ? servers_of(run) + ", from " + servers_from : "not in the log"),
-           run.size_is_per_rank ? "size: one rank's share in the log, so multiplied by " + format_count(ranks)
-                                : "size: the whole buffer",
+           "servers: " + (run.servers ? servers_of(run) + ", from " + run.servers_from : "not in the log"),
+           (run.has_transmit_size ? "size: Transmit Size, taken as " : "size: ") + size,
            fmt::format("time: {} ({})", run.time_from, tool)},
           {{"tool", tool},
            {"groups", or_null(run.groups)},
@@ -38,7 +39,7 @@ Inferences inferences_of(const BenchmarkRun& run, const std::string& servers_fro
            {"size_in_log", std::string(run.size_is_per_rank ? "per rank" : "whole buffer")},
            {"collective_from", run.collective_from},
            {"ranks_from", run.ranks_from},
-           {"servers_from", run.servers ? Value(servers_from) : Value()},
+           {"servers_from", run.servers ? Value(run.servers_from) : Value()},
            {"time_from", run.time_from}}};
 }
 

@@ -14,6 +14,6 @@ struct Inferences {
   Record fields;                     // for JSON and CSV, without the collective and the ranks themselves
 };
 
-Inferences inferences_of(const BenchmarkRun& run, const std::string& servers_from = "the host names");
+Inferences inferences_of(const BenchmarkRun& run);
 
 }  // namespace fabricheck

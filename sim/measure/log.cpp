@@ -3,7 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "common/percentile.hpp"
+#include "common/scanner.hpp"
 #include "common/text.hpp"
 #include "sim/measure/nccl_checks.hpp"
 
@@ -33,15 +36,25 @@ void read_title(const LogTable& table, BenchmarkRun& run) {
     if (bare_name(name) == bare_name(run.title)) run.collectives = {collective};
   }
   // The title of nccl-tests is the name of its program, which tells nothing once that has been renamed.
-  if (table.tool == Tool::nccl_tests && run.collectives.empty() && run.title.find("_perf") == std::string::npos)
-    run.title.clear();
+  const bool names_program = table.tool == Tool::nccl_tests && !table.ranks;
+  if (names_program && run.collectives.empty() && run.title.find("_perf") == std::string::npos) run.title.clear();
   if (run.title.empty()) run.collectives = all;
+}
+
+bool repeats_a_size(const LogTable& table) {
+  std::set<Bytes> sizes;
+  return std::ranges::any_of(
+      table.rows, [&sizes](const LogRow& row) { return row.fault == Fault::sound && !sizes.insert(row.size).second; });
 }
 
 // What all the runs of a table have in common.
 BenchmarkRun outline_of(const LogTable& table) {
   BenchmarkRun run{.tool = table.tool, .time_from = table.time_column, .warnings = table.warnings};
   read_title(table, run);
+  run.has_transmit_size = table.has(transmit_size);
+  if (!table.second_header.empty() && repeats_a_size(table))
+    run.refuse("the second header at " + table.second_header +
+               " shows that the rows of two benchmarks are mixed; give each its own log, or a prefix as srun -l does");
   if (table.tool == Tool::nccl_tests) {
     read_device_list(table, run);
     const bool is_cpu_time = table.time_column == "cputime";
@@ -63,10 +76,9 @@ BenchmarkRun outline_of(const LogTable& table) {
     const bool is_block = lower(run.title).find("_block") != std::string::npos;
     run.size_is_per_rank = is_block || table.version.value_or(HUGE_VAL) >= 2019;
     if (!is_block && !table.version && run.collectives == std::vector{Collective::reduce_scatter}) {
-      run.warnings.push_back(
-          table.place +
-          ": the log has no banner with its version, so the size is taken as one rank's share, as it "
-          "has been since 2019; in older versions it is the whole buffer");
+      run.refuse(
+          "its sizes are whole buffers up to version 2018 and one rank's share since, and the log has no banner; "
+          "put back its first line, such as '# Intel(R) MPI Benchmarks 2021'");
     }
   }
   return run;
@@ -139,8 +151,7 @@ std::optional<BenchmarkRun> run_of(const LogTable& table, std::span<LogRow> rows
   if (run.points.empty() || (contradicted > 1 && 100 * contradicted > max_percent_contradicted * rows.size())) {
     const auto sample = std::find_if(first, rows.end(), contradicts_itself);
     const LogRow& row = sample == rows.end() ? *first : *sample;
-    run.why_unusable = fmt::format("too many rows fail their checks, as at {}: {}", row.place, sentence_for(row.fault));
-    run.collectives.clear();
+    run.refuse(fmt::format("too many rows fail their checks, as at {}: {}", row.place, sentence_for(row.fault)));
   } else if (table.tool == Tool::nccl_tests) {
     infer_from_columns(table, labelled, run);
   }
@@ -172,14 +183,20 @@ void add_runs(LogTable& table, std::vector<BenchmarkRun>& runs) {
   }
 }
 
-// A log that opens with a brace is the JSON of nccl-tests, or text after another program's JSON.
+// A launcher's prefix, such as [1,0], opens with a bracket too.
+bool opens_json(std::string_view line) {
+  Scanner scanner(trim(line));
+  return (scanner.take("[") && scanner.rest().empty()) || scanner.take("{");
+}
+
+// A log that opens like JSON is that of a benchmark, or text after another program's JSON.
 std::vector<LogTable> read_tables(LineReader& reader) {
   std::string_view line;
   bool has_line = reader.next(line);
   while (has_line && trim(line).empty()) has_line = reader.next(line);
   if (!has_line) return {};
   reader.unread();
-  if (!trim(line).starts_with('{')) return read_text_tables(reader);
+  if (!opens_json(line)) return read_text_tables(reader);
 
   std::string text(reader.line_number() - 1, '\n');
   while (reader.next(line)) {
@@ -187,12 +204,13 @@ std::vector<LogTable> read_tables(LineReader& reader) {
     if (text.size() > max_json_mebibytes << 20U)
       throw bad_input(fmt::format("{}: a log in JSON is past the limit of {} MiB", reader.name(), max_json_mebibytes));
   }
-  if (std::optional<LogTable> table = read_nccl_json(text, reader.name())) return {std::move(*table)};
+  if (std::vector<LogTable> tables = read_json_tables(text, reader.name()); !tables.empty()) return tables;
   LineReader again(reader.name(), std::move(text));
   std::vector<LogTable> tables = read_text_tables(again);
   if (tables.empty())
-    throw bad_input(reader.name() +
-                    ": there is no table here: this JSON is cut short, or is not that of one run of nccl-tests");
+    throw bad_input(
+        reader.name() +
+        ": there is no table here: this JSON is cut short, or is not that of one run of nccl-tests or rccl-tests");
   return tables;
 }
 

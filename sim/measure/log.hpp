@@ -47,14 +47,20 @@ struct BenchmarkRun {
 
   // Several groups of ranks may run at once. The ranks and servers are those of one group.
   std::optional<Count> ranks, groups, servers, ranks_per_server;
-  bool repeats_a_device = false;  // two ranks have the same host name and device
-  bool size_is_per_rank = false;  // the log's size is one rank's share of the buffer
+  bool size_is_per_rank = false;   // the log's size is one rank's share of the buffer
+  bool has_transmit_size = false;  // OSU ran a derived datatype, so only a part of each buffer travelled
 
   // Where each fact came from, as a phrase.
-  std::string collective_from, ranks_from, time_from;
+  std::string collective_from, ranks_from, servers_from, time_from;
 
   std::vector<Measurement> points;  // sizes as the tool prints them
   std::vector<std::string> warnings;
+
+  // The log is refused only if this is the run that is wanted.
+  void refuse(const std::string& why) {
+    collectives.clear();
+    why_unusable = why;
+  }
 };
 
 // Throws if there is no table.

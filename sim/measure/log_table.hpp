@@ -12,6 +12,7 @@ namespace fabricheck {
 
 using Tool = BenchmarkRun::Tool;
 
+inline constexpr std::string_view transmit_size = "Transmit Size";  // a column of OSU
 inline constexpr Count max_log_ranks = Count{1} << 20U;
 
 struct LogRow {
@@ -40,10 +41,14 @@ struct LogTable {
   std::string time_column;
   std::vector<LogRow> rows;
   std::vector<std::string> warnings;
+  std::string second_header;  // its place, if it came before any row
 
   // Of nccl-tests
   std::map<Count, LogDevice> devices;  // by rank
   bool is_in_place = false;            // it has no out-of-place half
+
+  // Of the JSON of rccl-tests, which names its collective and counts its ranks, but lists no devices
+  std::optional<Count> ranks, servers;
 
   // Of the Intel MPI Benchmarks
   std::optional<Count> processes, groups;
@@ -58,7 +63,7 @@ struct LogTable {
 
 std::vector<LogTable> read_text_tables(LineReader& reader);
 
-// The file that nccl-tests writes with -J. Nothing if the text is no such JSON.
-std::optional<LogTable> read_nccl_json(const std::string& text, const std::string& name);
+// The file that nccl-tests writes with -J, or rccl-tests with -Z json. It has no tables if the text is no such JSON.
+std::vector<LogTable> read_json_tables(const std::string& text, const std::string& name);
 
 }  // namespace fabricheck

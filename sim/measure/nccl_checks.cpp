@@ -99,16 +99,24 @@ Interval check_busbw(std::span<LogRow> rows) {
 }
 
 void read_device_list(const LogTable& table, BenchmarkRun& run) {
+  if (table.ranks) {
+    run.ranks = table.ranks;
+    run.groups = 1;
+    run.servers = table.servers;
+    if (table.servers && *table.ranks % *table.servers == 0) run.ranks_per_server = *table.ranks / *table.servers;
+    run.ranks_from = run.servers_from = "the counts in the results";
+  }
   if (table.devices.empty() || table.devices.rbegin()->first + 1 != table.devices.size()) return;
   const Count printed_group = table.devices.begin()->second.group;  // rank 0 prints the table
   std::map<Count, Count> in_group;
   std::map<std::string, Count> in_host;
   std::set<std::pair<std::string, std::string>> seen;
+  bool repeats_a_device = false;
   for (const auto& [rank, device] : table.devices) {
     ++in_group[device.group];
     if (device.group != printed_group) continue;
     ++in_host[device.host];
-    run.repeats_a_device |= !seen.emplace(device.host, device.id).second && !device.id.empty();
+    repeats_a_device |= !seen.emplace(device.host, device.id).second && !device.id.empty();
   }
   const auto is_even = [](const auto& counts) {
     return std::all_of(counts.begin(), counts.end(),
@@ -117,12 +125,12 @@ void read_device_list(const LogTable& table, BenchmarkRun& run) {
   run.ranks = in_group[printed_group];
   run.ranks_from = "the device list";
   run.groups = in_group.size();
-  run.servers = in_host.size();
-  if (is_even(in_host)) run.ranks_per_server = in_host.begin()->second;
   if (!is_even(in_group))
-    run.warnings.push_back(
-        table.place +
-        ": the groups differ in size; the ranks are those of rank 0's group, but the times are of all groups");
+    run.refuse("its groups differ in size, and its times are of them all; split the ranks evenly");
+  if (repeats_a_device) return;  // servers share a name, as containers may, or each rank sees only its own device
+  run.servers = in_host.size();
+  run.servers_from = "the host names";
+  if (is_even(in_host)) run.ranks_per_server = in_host.begin()->second;
 }
 
 void infer_from_columns(const LogTable& table, const LogRow& row, BenchmarkRun& run) {
@@ -147,7 +155,6 @@ void infer_from_columns(const LogTable& table, const LogRow& row, BenchmarkRun& 
     return;
   }
   run.groups = run.servers = run.ranks_per_server = std::nullopt;
-  run.repeats_a_device = false;
   run.ranks = ranks_by_bus_factor(run);
   run.ranks_from = "the bus bandwidth";
   if (listed) {

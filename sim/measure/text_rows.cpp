@@ -167,7 +167,12 @@ LogRow mpi_row(const Words& words, const LogLine& line, const LogTable& table) {
     return table.has(column) && at < words.size() ? words[at] : std::string_view();
   };
   const bool is_imb = table.tool == Tool::imb;
-  const std::optional<Count> size = count_in(cell(is_imb ? "bytes" : "Size"));
+  // With a derived datatype, OSU's `Size` is that of the buffer from which the datatype picks.
+  const std::string_view size_cell = cell(is_imb ? "bytes" : (table.has(transmit_size) ? transmit_size : "Size"));
+  const std::optional<Count> size = count_in(size_cell);
+  // Sizes rise, so one that ends the log has lost digits if it is no larger than the last.
+  const bool ends_log = !line.is_ended && size_cell.data() == words.back().data();
+  if (ends_log && (table.rows.empty() || size <= table.rows.back().size)) return {.fault = Fault::broken};
   const std::string_view time_cell = cell(table.time_column);
   const std::optional<PrintedNumber> time = number_starting(time_cell);
   const bool may_be_torn = !is_cell(time_cell) || (!line.is_ended && time_cell.data() == words.back().data());

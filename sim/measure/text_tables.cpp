@@ -135,8 +135,7 @@ class TableReader {
     const bool follows_a_header = is_open_ && tables_.back().rows.empty();
     if (tool != next_.tool || (tool == Tool::nccl_tests && is_open_ && !follows_a_header)) begin_benchmark(tool);
     if (follows_a_header && is_open_) {
-      tables_.back().warnings.assign(
-          1, place_ + ": a second header comes before any row, so the rows of two benchmarks may be mixed");
+      tables_.back().second_header = place_;
     } else {
       tables_.push_back(next_);
     }

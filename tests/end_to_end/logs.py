@@ -70,6 +70,17 @@ def nccl_json(points, processes, gpus=1, time="time", wrong=0):
             "config": {"nthreads": 1, "ngpus": gpus, "devices": devices}, "results": results}
 
 
+def rccl_json(points, ranks, /, name="AllReduce", phases=2, halves=(0, 1), wrong="0", **counts):
+    """As -Z json writes it, with `counts` for the ranks. The second half takes twice as long."""
+    def half(size, seconds, in_place):
+        rate = size / seconds / 1e9
+        return {"numCycle": 0, "name": name, **counts, "size": size, "type": "float", "redop": "sum",
+                "inPlace": in_place, "time": round(seconds / US, 6), "algBw": round(rate, 6),
+                "busBw": round(rate * phases * (ranks - 1) / ranks, 6), "wrong": wrong}
+
+    return [half(size, seconds * (1 + i), in_place) for size, seconds in points for i, in_place in enumerate(halves)]
+
+
 def osu_log(points, title="Allreduce", full=False):
     header = "# Size  Avg Latency(us)" + ("  Min Latency(us)  Max Latency(us)  Iterations" if full else "")
     rows = [f"{size:<12}{seconds / US:12.2f}" + ("  0.50  9999999.00  100" if full else "") for size, seconds in points]

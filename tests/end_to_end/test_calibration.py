@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from logs import (ALPHA, BETA, PUBLISHED, SIZES, calibration, nccl_log, needs_published, osu_log, ring_points, saved)
-from support import (CONFIGS, GIB, LINK, MIB, US, answer, assert_holds, exactly, fabricheck, fat_tree, invoke,
-                     one_switch, parse_csv, result, results)
+from support import (CONFIGS, GIB, LINK, MIB, US, answer, arguments_for, assert_holds, exactly, fabricheck, fat_tree,
+                     invoke, one_switch, parse_csv, result, results)
 
 # The section of the page, the config, the log, and its largest size with its time and bus bandwidth.
 MACHINES = [("DGX A100", "dgx-a100.yaml", "dgxa100_hdr_ring_2n.txt", 4 * GIB, 42_715 * US, 188.5e9),
@@ -71,6 +71,16 @@ def test_the_pasted_block_predicts_the_log(algorithm, ports):
                   **yaml.safe_load(text[text.index("model:"):]), "job": {"algorithms": algorithm, "measured": log}}
     rows = answer("size", experiment)["predictions"]
     assert [row["measured_model_error"] for row in rows] == pytest.approx([0] * len(SIZES), abs=1e-3)
+
+
+@pytest.mark.parametrize("algorithm, steps, volume", [("hierarchical-ring", 6, 6 / 16), ("in-network", 1, 1 / 4)])
+def test_the_experiment_gives_the_time_inside_the_servers(algorithm, steps, volume):
+    # In each of 4 servers, a ring of 4 ranks takes 6 steps of 2 us and a quarter of the buffer at 100 GB/s.
+    points = [(size, 6 * (2 * US + size / 4 / 100e9) + steps * ALPHA + volume * size / BETA) for size in SIZES]
+    options = [saved(nccl_log(points, 16, per_server=4)), "--algorithm", algorithm]
+    assert "--experiment" in fabricheck("calibrate", *options, status=2).stderr
+    cluster = fat_tree(4, accelerators_per_server=4, scale_up={"bandwidth": "100GB/s", "latency": "2us"})
+    assert_recovers(calibration(*options, "--experiment", *arguments_for(cluster)), 0.01)
 
 
 def test_measured_times_stand_beside_the_results():

@@ -19,7 +19,7 @@ FIELDS = ["tool", "groups", "servers", "ranks_per_server", "size_in_log", "colle
     ("osu-datatypes", "--ranks 32 --run 2", 2, 25, {"collective": "all-gather"}, None),
     ("osu-failed", "--ranks 32", 2, 25, {"ranks_from": "the command line"}, "failed validation"),
     ("timestamps", "", 2, 40, {"ranks": 8, "servers": 2}, None),
-    ("same-host", "--algorithm multi-ring", 2, 96, {"servers": 1}, "taken for one server"),
+    ("same-host", "--algorithm ring", 2, 96, {"servers": None}, None),
     ("same-host", "--algorithm multi-ring --ranks-per-server 4", 2, 24,
      {"servers": 4, "servers_from": "the command line"}, None),
     ("osu-nonblocking", "--ranks 8", 2, 10, {"time_from": "Pure Comm.(us)"}, None),
@@ -33,6 +33,7 @@ def test_the_samples(name, options, alpha, beta, fields, warning):
 
 @pytest.mark.parametrize("name, options, message", [
     ("untitled-broadcast", "--collective all-reduce", "holds broadcast .* but what is wanted is all-reduce"),
+    ("same-host", "--algorithm multi-ring", "give --ranks-per-server"),
     ("many-runs", "--ranks 8", r"2 fit: \(11\) .* \(12\) "),
     ("osu-datatypes", "--ranks 32", "3 runs: .*MPI_CHAR.*MPI_INT.*MPI_FLOAT"),
 ])
@@ -61,7 +62,8 @@ def test_a_title_that_the_bus_factor_contradicts():
 
 def test_two_ranks_without_a_title_may_be_sendrecv():
     points = ring_points(2)
-    assert "sendrecv" in assert_reads(nccl_log(points, 2, per_server=1), points=points, ranks=2)
+    assert "sendrecv" in refusal(nccl_log(points, 2, per_server=1))
+    assert assert_reads(nccl_log(points, 2, per_server=1), "--collective", "all-reduce", points=points, ranks=2) == ""
     assert assert_reads(nccl_log(points, 2, title="all_reduce_perf"), points=points, ranks=2) == ""
 
 
@@ -75,7 +77,7 @@ def test_split_groups(groups, ranks, count, servers):
 
 
 def test_unequal_groups_and_servers():
-    assert "differ in size" in assert_reads(nccl_log(POINTS, 8, per_server=4, groups=[0] * 8 + [1] * 4), groups=2)
+    assert "differ in size" in refusal(nccl_log(POINTS, 8, per_server=4, groups=[0] * 8 + [1] * 4))
     uneven = nccl_log(POINTS, 8, per_server=6)
     assert_reads(uneven, servers=2, ranks_per_server=None)
     assert "give --ranks-per-server" in refusal(uneven, "--algorithm", "multi-ring")

@@ -45,9 +45,10 @@ def test_benchmarks_that_wrote_at_once_are_told_apart_by_their_prefixes():
     assert assert_reads(text, "--run", 2) == ""
 
 
-def test_benchmarks_that_wrote_at_once_without_prefixes_get_a_warning():
+def test_benchmarks_that_wrote_at_once_without_prefixes_are_refused():
     twice = "".join(2 * line for line in osu_log(POINTS).splitlines(keepends=True))
-    assert "may be mixed" in assert_reads(twice, "--ranks", 8, points=sorted(2 * POINTS))
+    assert "two benchmarks are mixed" in refusal(twice, "--ranks", 8)
+    assert assert_reads(re.sub(r"# Size.*\n", r"\g<0>\g<0>", osu_log(POINTS)), "--ranks", 8) == ""
 
 
 @pytest.mark.parametrize("seed", range(12))

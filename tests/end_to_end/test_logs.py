@@ -5,7 +5,7 @@ import re
 import pytest
 
 from logs import (NCCL_LAYOUTS, POINTS, PUBLISHED, assert_reads, calibration, imb_log, nccl_json, nccl_log,
-                  needs_published, osu_log, refusal, ring_points, saved)
+                  needs_published, osu_log, rccl_json, refusal, ring_points, saved)
 from support import MIB, US
 
 ONE_PHASE = ring_points(8, phases=1)
@@ -66,6 +66,26 @@ def test_json_that_is_cut_short_or_of_something_else():
     assert assert_reads('{"level": "info"}\n' + nccl_log(POINTS, 8)) == ""
 
 
+@pytest.mark.parametrize("indent", [None, 0])
+@pytest.mark.parametrize("counts, servers, each", [
+    ({"gpus": 8}, 1, 8),
+    ({"nodes": 2, "ranks": 4, "ranksPerNode": 2, "gpusPerRank": 2}, 2, 4),
+    ({"nodes": 1, "ranks": 8, "ranksPerNode": 8, "gpusPerRank": 1}, None, None)])  # so on any number of servers
+def test_the_json_of_rccl_tests(counts, servers, each, indent):
+    text = json.dumps(rccl_json(POINTS, 8, **counts), indent=indent)
+    assert assert_reads(text, servers=servers, ranks_per_server=each, time_from="out-of-place time") == ""
+    assert "JSON is cut short" in refusal(text[:-9])
+
+
+def test_the_halves_collectives_and_errors_of_rccl_tests():
+    assert_reads(json.dumps(rccl_json(POINTS, 8, halves=[1], gpus=8)), time_from="in-place time")
+    assert "failed validation" in assert_reads(json.dumps(rccl_json(POINTS, 8, wrong="3", gpus=8)))
+    both = json.dumps(rccl_json(POINTS, 8, gpus=8) + rccl_json(ONE_PHASE, 8, "AlltoAll", 1, gpus=8))
+    assert_reads(both, "--run", 2, points=ONE_PHASE, collective="all-to-all")
+    assert "'AlltoAllv'" in refusal(json.dumps(rccl_json(ONE_PHASE, 8, "AlltoAllv", 1, gpus=8)))
+    assert "limit of 1,048,576 ranks" in refusal(json.dumps(rccl_json(POINTS, 8, gpus=2**21)))
+
+
 def test_unchecked_results_other_output_and_windows_line_ends():
     text = nccl_log(POINTS, 8, wrong="N/A")
     assert assert_reads(text.replace("\n", "\r\nbox0:12:34 [0] NCCL INFO Channel 00\r\n3 more processes\r\n")) == ""
@@ -116,6 +136,21 @@ def test_osu(full):
     assert assert_reads(osu_log(POINTS, full=full), "--ranks", 8) == ""
 
 
+@pytest.mark.parametrize("full", [False, True])
+def test_only_the_transmit_size_of_osu_travels(full):
+    title, header, *rows = osu_log([(4 * size, time) for size, time in SHARES], "Allgather", full).splitlines()
+    text = "\n".join([title, header + "  Transmit Size", *(f"{row} {size}" for row, (size, _) in zip(rows, SHARES))])
+    for whole in (text + "\n", text):
+        assert assert_reads(whole, "--ranks", 8, points=ONE_PHASE, collective="all-gather") == ""
+    assert "cut short" in assert_reads(text[:-1], "--ranks", 8, points=ONE_PHASE[:-1], collective="all-gather")
+
+
+def test_osu_without_its_title_needs_the_collective():
+    text = osu_log(POINTS).split("\n", 1)[1]
+    assert "say which with --collective" in refusal(text, "--ranks", 8)
+    assert assert_reads(text, "--ranks", 8, "--collective", "all-reduce") == ""
+
+
 def test_imb_gives_its_average_time():
     assert assert_reads(imb_log(POINTS, 8)) == ""
 
@@ -140,9 +175,11 @@ def test_what_a_size_means_to_imb(title, banner, collective, printed):
     assert assert_reads(imb_log(printed, 8, title, banner), points=ONE_PHASE, collective=collective) == ""
 
 
-def test_imb_without_a_banner_is_taken_for_a_recent_one():
-    assert "no banner" in assert_reads(imb_log(SHARES, 8, "Reduce_scatter"), points=ONE_PHASE,
-                                       collective="reduce-scatter")
+def test_only_the_reduce_scatter_of_imb_needs_the_banner():
+    text = imb_log(SHARES, 8, "Reduce_scatter")
+    assert "no banner" in refusal(text)
+    assert_reads("# Intel(R) MPI Benchmarks 2021\n" + text, points=ONE_PHASE, collective="reduce-scatter")
+    assert assert_reads(text + imb_log(POINTS, 8)) == ""
 
 
 def test_nonblocking_benchmarks_give_their_pure_time():
