@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "common/tolerances.hpp"
 #include "common/units.hpp"
+#include "sim/experiment/axis_checks.hpp"
 #include "sim/experiment/axis_labels.hpp"
 #include "sim/experiment/reader.hpp"
 #include "sim/experiment/short_forms.hpp"
@@ -141,7 +142,11 @@ void Axis::read_range(const Node& range) {
 Entry Axis::at(Count position) const {
   if (!listed_.empty()) return listed_[position];
   const auto i = static_cast<long double>(position);
-  return {{}, place_, make_scalar(text_of(type_, factor_ == 0 ? from_ + i * step_ : from_ * std::pow(factor_, i)))};
+  const long double value = factor_ == 0 ? from_ + i * step_ : from_ * std::pow(factor_, i);
+  // A tolerance of 1 or more must be a percentage.
+  const bool is_percent =
+      type_ == KeyType::fraction && find_key(path_)->check != nullptr && value + tolerance::step >= 1;
+  return {{}, place_, make_scalar(is_percent ? text_of(type_, 100 * value) + "%" : text_of(type_, value))};
 }
 
 std::vector<Entry> Axis::settings(Count position) const {
@@ -207,6 +212,7 @@ Points::Points(Document document) : document_(std::move(document)) {
   for (const Entry& entry : sweep.value->entries) {
     try {
       size_ *= axes_.emplace_back(entry).size();
+      std::ranges::copy(ambiguities_of(entry), std::back_inserter(document_.errors));
     } catch (const Error& error) {
       errors.emplace_back(error.what());
     }
@@ -226,6 +232,7 @@ Points::Points(Document document) : document_(std::move(document)) {
 
 Document Points::document(Count point) const {
   Document document = document_;
+  document.has_other_points = size_ > 1;
   for (std::size_t i = 0; i < axes_.size(); ++i) {
     for (const Entry& setting : axes_[i].settings(position(point, i)))
       document.root = with_value(document.root, setting.key, setting.value, setting.place);

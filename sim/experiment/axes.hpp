@@ -62,6 +62,7 @@ using Seeds = std::array<Count, 3>;
 // The product of a document's axes; the last varies fastest. Without a sweep there is one point.
 class Points {
  public:
+  // An ambiguous value on an axis is an error of every point, so it is reported when one is read.
   explicit Points(Document document);
 
   [[nodiscard]] Count size() const { return size_; }

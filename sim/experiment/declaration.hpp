@@ -16,6 +16,7 @@ template <class Value>
 struct ValueType {
   KeyType type;
   std::optional<Value> (KeyReader::*get)(const std::string& path);
+  SpellingCheck check = nullptr;
 };
 
 namespace takes {
@@ -26,8 +27,11 @@ inline constexpr ValueType<double> number{KeyType::number, &KeyReader::number},
     ratio{KeyType::ratio, &KeyReader::number}, fraction{KeyType::fraction, &KeyReader::number},
     flops{KeyType::flops, &KeyReader::flops};
 inline constexpr ValueType<Duration> duration{KeyType::duration, &KeyReader::duration};
-inline constexpr ValueType<Bandwidth> speed{KeyType::speed, &KeyReader::speed};
-inline constexpr ValueType<Power> power{KeyType::power, &KeyReader::power};
+inline constexpr ValueType<Bandwidth> speed{KeyType::speed, &KeyReader::speed, require_decimal_point},
+    speed_with_unit{KeyType::speed, &KeyReader::speed, [](std::string_view own) { parse_bandwidth_with_unit(own); }};
+inline constexpr ValueType<double> tolerance{KeyType::fraction, &KeyReader::number,
+                                             [](std::string_view own) { parse_tolerance(own); }};
+inline constexpr ValueType<Power> power{KeyType::power, &KeyReader::power, require_decimal_point};
 inline constexpr ValueType<bool> flag{KeyType::flag, &KeyReader::flag};
 }  // namespace takes
 
@@ -47,6 +51,7 @@ struct KeyOf : Key {
       : KeyOf(std::move(key_path), value_type.type, key_meaning) {
     constexpr bool is_vector = std::is_same_v<std::invoke_result_t<Member, Spec&>, std::vector<Value>&>;
     is_list = is_vector;
+    check = value_type.check;
     read = [get = value_type.get, member](KeyReader& keys, const std::string& at, Spec& spec) {
       if constexpr (is_vector) {
         for (const std::string& item : keys.items(at))
@@ -85,6 +90,7 @@ struct KeyOf : Key {
   KeyOf& see(std::string_view page) { return set(link, page); }
   KeyOf& at_least(Count count) { return set(least, count); }
   KeyOf& at_most(Count count) { return set(most, count); }
+  KeyOf& checked_by(SpellingCheck test) { return set(check, test); }
   KeyOf& one_of(const std::vector<std::string>& names) { return set(choices, names); }
 
   template <class Row>

@@ -69,7 +69,7 @@ std::size_t match_choice(std::string_view text, const std::vector<std::string>& 
 }
 
 KeyReader::KeyReader(const Document& document)
-    : document_(document), resolved_(std::make_shared<Node>(Node{Node::Kind::map, {}, {}})), notes_(document.notes) {}
+    : document_(document), resolved_(std::make_shared<Node>(Node{Node::Kind::map, {}, {}})) {}
 
 // A null that was spelt out is as good as no key.
 const Entry* KeyReader::find(const std::string& path) const {
@@ -110,6 +110,7 @@ auto KeyReader::read(const std::string& path, Parse parse) -> std::optional<decl
     if (entry != nullptr && entry->value->kind == Node::Kind::null) throw bad_input("this key has no value");
     if (entry != nullptr && !entry->value->is_scalar()) throw bad_input("this takes one value, not a list or a map");
     record(path, text, Node::Kind::text);
+    if (const Key* key = find_key(path); key != nullptr && key->check != nullptr) key->check(text);
     return parse(text);
   } catch (const Error& error) {
     fail(path, error.what());
@@ -213,7 +214,7 @@ std::vector<std::pair<Bandwidth, double>> KeyReader::numbers_by_speed(const std:
       if (!entry.value->is_scalar()) throw bad_input(in_quotes(entry.key) + " takes one number");
       if (std::ranges::count(numbers, speed, &std::pair<Bandwidth, double>::first) > 0)
         throw bad_input(format_gbps(speed.gbps()) + " is given twice");
-      const double number = numbers.emplace_back(speed, parse_number(entry.value->text)).second;
+      const double number = numbers.emplace_back(speed, parse_price(entry.value->text)).second;
       copy.entries.push_back({entry.key, {}, make_scalar(fmt::format("{}", number), Node::Kind::number)});
     } catch (const Error& error) {
       failed_.insert(path);

@@ -33,6 +33,8 @@ class KeyReader {
   [[nodiscard]] bool has(const std::string& path) const { return find(path) != nullptr; }
   [[nodiscard]] bool is_map(const std::string& path) const;
 
+  [[nodiscard]] bool has_other_points() const { return document_.has_other_points; }
+
   // Makes it an error if the key is absent.
   void require(const std::string& path);
 

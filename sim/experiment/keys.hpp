@@ -35,6 +35,9 @@ inline constexpr auto key_type_names = std::to_array<Named<KeyType>>({
     {KeyType::flag, "flag"}, {KeyType::choice, "name"}});
 // clang-format on
 
+// Throws if a text is ambiguous as the value of some key, though its type could read it.
+using SpellingCheck = void (*)(std::string_view text);
+
 struct Key {
   std::string path;  // a list's index is left out, and * stands for a name of the user's
   KeyType type;      // a key with keys under it may be a map as well
@@ -48,6 +51,7 @@ struct Key {
   bool is_required = false, is_list = false;
   bool is_from_catalogue = false;     // the reference then leaves the choices to its link
   bool takes_own_algorithms = false;  // by their names, beside its choices
+  SpellingCheck check = nullptr;
 };
 
 // One table of the reference page.

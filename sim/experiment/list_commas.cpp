@@ -13,34 +13,35 @@ void ListCommas::add(std::string_view text, std::size_t start, const Node& previ
     return;
   }
   has_blanks_ = has_blanks_ || text[start - 2] == ' ';
-  const std::string_view rest = text.substr(start);
-  const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789"));
-  const bool follows_number = previous.is_scalar() && is_digit(text[start - 2]) &&
-                              previous.text.find_first_not_of("0123456789._+-") == std::string::npos;
+  const std::string_view after = trim(text.substr(start, text.find_first_of(",]#\n", start) - start));
+  const std::string_view digits = after.substr(0, after.find_first_not_of("0123456789"));
+  const std::string& before = previous.text;
+  const bool follows_number =
+      is_digit(text[start - 2]) && !before.empty() && before.find_first_not_of("0123456789._+-") == std::string::npos;
   if (digits.empty() || !follows_number) return;
-  const auto keep_first = [&](Suspect& suspect) {
-    if (suspect.after.empty()) suspect = {previous.text, std::string(digits), place};
-  };
-  keep_first(digits.size() == 3 ? thousands_ : decimal_);
-  if (digits.size() == 3 && digits[0] == '0') keep_first(leading_zero_);
+
+  // A number has both a point and a comma only if the first of them groups thousands.
+  constexpr std::size_t group = 3;
+  const std::size_t point = before.find('.');
+  const bool may_group = digits.size() == group && point == std::string::npos && before != "0";
+  const bool may_be_decimal =
+      after.find('.') == std::string_view::npos && (point == std::string::npos || point + group + 1 == before.size());
+  if (!may_group && !may_be_decimal) return;
+  const Suspect suspect{before, std::string(after), may_group, place};
+  if (!first_) first_ = suspect;
+  const bool has_unit = after.find_first_not_of("0123456789._") != std::string_view::npos;
+  if (!first_with_unit_or_zero_ && (has_unit || (digits.size() > 1 && digits[0] == '0')))
+    first_with_unit_or_zero_ = suspect;
 }
 
-void ListCommas::report(Document& document) const {
-  const auto say = [](std::vector<std::string>& messages, const Suspect& suspect, std::string_view doubt,
-                      std::string_view joint) {
-    const auto spelt = [&suspect](std::string_view comma) {
-      return in_quotes(suspect.before + std::string(comma) + suspect.after);
-    };
-    messages.push_back(fmt::format("{}: {} in this list {}; write {} for one number, or {} for two",
-                                   suspect.place.text(), spelt(","), doubt, spelt(joint), spelt(", ")));
-  };
-  if (has_blanks_ && !thousands_.after.empty()) {
-    say(document.errors, thousands_, "is ambiguous, since the comma may group thousands", "");
-  } else if (has_blanks_ && !decimal_.after.empty()) {
-    say(document.notes, decimal_, "is read as two items, though the comma may mark decimals", ".");
-  } else if (!leading_zero_.after.empty()) {
-    say(document.notes, leading_zero_, "is read as two items, though the comma may group thousands", "");
-  }
+std::optional<std::string> ListCommas::error() const {
+  const std::optional<Suspect>& suspect = has_blanks_ ? first_ : first_with_unit_or_zero_;
+  if (!suspect) return std::nullopt;
+  const auto& [before, after, may_group, place] = *suspect;
+  return fmt::format("{}: {} in this list is ambiguous, since the comma may {}; write {} for one number, or {} for two",
+                     place.text(), in_quotes(before + "," + after), may_group ? "group thousands" : "mark decimals",
+                     in_quotes(replace_all(before, ".", "") + (may_group ? "" : ".") + after),
+                     in_quotes(before + ", " + after));
 }
 
 }  // namespace fabricheck

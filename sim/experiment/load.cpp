@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/line_reader.hpp"
 #include "common/text.hpp"
@@ -16,11 +17,14 @@ constexpr std::size_t max_extended = 64;
 
 std::string read_text(LineReader& reader) {
   std::string text;
+  bool is_first = true;
+  bool is_json = false;  // or else YAML that is all in braces; indentation means nothing in either
   reader.limit_to(max_file_bytes);
   for (std::string_view line; reader.next(line);) {
     const std::size_t indent = line.find_first_not_of(" \t");
     if (indent == std::string_view::npos || line[indent] == '#') line = {};
-    if (line.substr(0, indent).find('\t') != std::string_view::npos) {
+    if (!line.empty() && std::exchange(is_first, false)) is_json = line[indent] == '{';
+    if (!is_json && line.substr(0, indent).find('\t') != std::string_view::npos) {
       throw bad_input(reader.place() + ": this line is indented with a tab; YAML takes only spaces");
     }
     if (line.starts_with("```")) throw bad_input(reader.place() + ": this is a Markdown fence, not YAML; remove it");
@@ -45,9 +49,8 @@ Document parse_file(LineReader& reader, const std::string& path, std::vector<std
   return document;
 }
 
-void take_messages(Document& document, const Document& part) {
+void take_errors(Document& document, const Document& part) {
   document.errors.insert(document.errors.end(), part.errors.begin(), part.errors.end());
-  document.notes.insert(document.notes.end(), part.notes.begin(), part.notes.end());
 }
 
 // Lays the document over the one that it extends. A name belongs to its own file, and is not inherited.
@@ -67,7 +70,7 @@ void extend(Document& document, std::vector<std::string>& chain) {
   extend(base, chain);
   const NodePtr nothing = make_empty(Node::Kind::null);
   document.root = merged(with_value(base.root, "name", nothing, {}), with_value(document.root, "extends", nothing, {}));
-  take_messages(document, base);
+  take_errors(document, base);
 }
 
 }  // namespace
@@ -82,7 +85,7 @@ void apply_override(Document& document, const std::string& assignment) {
   if (value.root->kind == Node::Kind::null && value.root->text.empty()) {
     throw bad_input(fmt::format("--set {}: the value is empty; write null to remove a key", in_quotes(assignment)));
   }
-  take_messages(document, value);
+  take_errors(document, value);
   document.root = with_value(document.root, trim(std::string_view(assignment).substr(0, equals)), value.root, place);
 }
 

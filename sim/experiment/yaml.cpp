@@ -8,11 +8,14 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/nowide/utf/convert.hpp>
 #include <map>
 #include <optional>
 #include <sstream>
 
 #include "common/arithmetic.hpp"
+#include "common/scanner.hpp"
 #include "common/text.hpp"
 #include "sim/experiment/list_commas.hpp"
 
@@ -112,7 +115,7 @@ class TreeBuilder : public YAML::EventHandler {
   void close() {
     Open top = std::move(stack_.back());
     stack_.pop_back();
-    top.commas.report(document_);
+    if (const std::optional<std::string> error = top.commas.error()) document_.errors.push_back(*error);
     for (const Entry& merge : top.merges) {
       if (merge.value->kind != Node::Kind::map)
         throw bad_input(merge.place.text() + ": << merges a map or a list of maps");
@@ -193,9 +196,32 @@ void require_shallow_brackets(std::string_view text, const Place& place) {
   }
 }
 
+// JSON escapes a character beyond U+FFFF as a surrogate pair, which yaml-cpp refuses. This writes out the character.
+std::string without_surrogate_pairs(std::string_view text) {
+  constexpr std::size_t escape = 6;  // the length of one
+  const auto unit_at = [text](std::size_t at) {
+    const std::string_view word = text.substr(std::min(at, text.size()), escape);
+    return static_cast<char16_t>(word.starts_with("\\u") ? Scanner(word.substr(2)).hex().value_or(0) : 0);
+  };
+  using Utf16 = boost::nowide::utf::utf_traits<char16_t>;
+  std::string plain;
+  for (std::size_t at = 0, length = 0; at < text.size(); at += length) {
+    if (Utf16::is_first_surrogate(unit_at(at)) && Utf16::is_second_surrogate(unit_at(at + escape))) {
+      const std::array pair{unit_at(at), unit_at(at + escape)};
+      plain += boost::nowide::utf::convert_string<char>(pair.data(), pair.data() + pair.size());
+      length = 2 * escape;
+    } else {
+      length = text[at] == '\\' ? 2 : 1;
+      plain += text.substr(at, length);
+    }
+  }
+  return plain;
+}
+
 }  // namespace
 
-Document parse_yaml(const std::string& text, const Place& origin) {
+Document parse_yaml(const std::string& written, const Place& origin) {
+  const std::string text = without_surrogate_pairs(written);
   require_shallow_brackets(text, origin);
   Document document{nullptr, origin, {}};
   TreeBuilder builder(text, document);

@@ -14,11 +14,11 @@ struct Document {
   NodePtr root;
   Place place;
   std::vector<std::string> errors;
-  std::vector<std::string> notes{};  // on text that may not mean what it was read as
+  bool has_other_points = false;  // it is one point of a larger sweep
 };
 
 // `origin` names the text in messages; lines are counted if it has one. A null that was spelt out has the text "null".
-Document parse_yaml(const std::string& text, const Place& origin);
+Document parse_yaml(const std::string& written, const Place& origin);
 
 // Reads a file, or standard input for "-", lays it over those that it extends, and applies each "key.path=VALUE".
 Document load_document(const std::string& path, const std::vector<std::string>& overrides);

@@ -3,8 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 
 #include "common/text.hpp"
+#include "sim/experiment/reader.hpp"
+#include "sim/experiment/short_forms.hpp"
 
 namespace fabricheck {
 namespace {
@@ -34,6 +39,24 @@ Record fabric_figures(const FabricSpec& spec, const StudyResult& result) {
   append(figures, with_prefix(of_closed_form, parts_record(result.sizing.formula, spec)));
   if (result.graph) append(figures, graph_counts(spec, result));
   return figures;
+}
+
+// A column may be empty in some rows, as `measured_s` is at the sizes that the log lacks.
+bool can_check(const ClaimSpec& claim, const Prediction& prediction) {
+  if (claim.algorithm && *claim.algorithm != prediction.algorithm.name) return false;
+  if (claim.predicts == column::measured_error) return prediction.measured.has_value();
+  const Record predicted = prediction_record(prediction);
+  const auto field = std::ranges::find(predicted, claim.predicts, &Field::name);
+  return field == predicted.end() || as_number(field->value);
+}
+
+// Only these axes decide which claims a point has, and which algorithms it runs.
+bool bears_on_claims(const Axis& axis) {
+  return std::ranges::any_of(axis.keys(), [](const std::string& key) {
+    constexpr std::array choices{"job",           "job.collective",  "workload",
+                                 "workload.goal", "workload.chakra", "workload.training"};
+    return std::ranges::count(choices, key) > 0 || key.starts_with("job.algorithms") || key.starts_with("claims");
+  });
 }
 
 }  // namespace
@@ -102,6 +125,13 @@ std::vector<ClaimCheck> evaluate_claims(const Experiment& experiment, const Stud
       checks.push_back({claim, std::nullopt, value_with(claim, variables), std::nullopt});
       continue;
     }
+    const auto checks_it = [&claim](const Prediction& prediction) { return can_check(claim, prediction); };
+    if (claim.must_be_checked && !predictions.empty() && std::ranges::none_of(predictions, checks_it)) {
+      throw bad_key("claims." + claim.name + ".predicts",
+                    fmt::format("{} is empty in every row of the claim, so it cannot be checked; run a size and an "
+                                "algorithm that have it, or leave out `within`",
+                                in_quotes(claim.predicts)));
+    }
     for (std::size_t row = 0; row < predictions.size(); ++row) {
       if (claim.algorithm && *claim.algorithm != predictions[row].algorithm.name) continue;
       Record with_size = variables;
@@ -131,6 +161,36 @@ std::vector<std::string> ambiguous_counts(const Experiment& experiment, const St
 }
 
 }  // namespace
+
+void require_claims_to_run(const Points& points) {
+  std::vector<std::size_t> other_axes;
+  for (std::size_t axis = 0; axis < points.axes().size(); ++axis) {
+    if (!bears_on_claims(points.axes()[axis])) other_axes.push_back(axis);
+  }
+  std::set<std::string> kept;
+  std::map<std::string, Count> dropped;  // each with a point
+  for (Count point = 0; point < points.size(); ++point) {
+    if (std::ranges::any_of(other_axes, [&](std::size_t axis) { return points.position(point, axis) != 0; })) continue;
+    const Document document = points.document(point);
+    const NodePtr claims = value_at(document.root, "claims");
+    if (!claims) continue;
+    try {
+      for (const ClaimSpec& claim : read_experiment(document).experiment.claims) kept.insert(claim.name);
+    } catch (const Error&) {
+      return;  // the point will fail with its reason, and a valid one like it may run the claim
+    }
+    for (const Entry& claim : claims->entries) {
+      if (value_at(claim.value, "within")) dropped.try_emplace(claim.key, point);
+    }
+  }
+  for (const auto& [name, point] : dropped) {
+    if (kept.contains(name)) continue;
+    throw located(bad_key("claims." + name + ".algorithm",
+                          "no point of the sweep runs this algorithm, so the claim cannot be checked; run it, name "
+                          "another, or leave out `within`"),
+                  points.document(point));
+  }
+}
 
 void settle_claims(const Experiment& experiment, StudyResult& result) {
   result.claim_cautions = ambiguous_counts(experiment, result);

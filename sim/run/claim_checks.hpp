@@ -1,6 +1,7 @@
 // Joins an experiment's claims to its result: the variables that they may name, and the figures that they predict.
 #pragma once
 
+#include "sim/experiment/axes.hpp"
 #include "sim/experiment/experiment.hpp"
 #include "sim/run/result.hpp"
 
@@ -13,6 +14,9 @@ Record fabric_variables(const Experiment& experiment, const StudyResult& result,
 // Evaluates the formulas: once for a claim about the fabric, and for each prediction for one about the job.
 std::vector<ClaimCheck> evaluate_claims(const Experiment& experiment, const StudyResult& result,
                                         const std::vector<Prediction>& predictions, Count ranks);
+
+// Throws if a claim has `within`, and no point of the sweep runs its algorithm.
+void require_claims_to_run(const Points& points);
 
 // Sets our figure beside each of the result's claims, where it has that figure.
 void settle_claims(const Experiment& experiment, StudyResult& result);

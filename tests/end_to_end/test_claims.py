@@ -1,13 +1,13 @@
 """The user's own formulas."""
-import json
-import math
 import re
 
 import pytest
 
+from logs import osu_log, saved
 from pages import sections_of
 from support import (FLOW, MS, STUDIES, US, answer, assert_holds, dragonfly, exactly, fat_tree, invoke, parse_csv,
                      rails, setting)
+from sweeps import sweep, swept, table
 
 CUT = STUDIES / "failed-cables.yaml"  # the formula gives 280.014 ms, and the replay 560.014 ms
 RING = "2*(p-1)*(alpha + m/p/beta)"
@@ -36,7 +36,8 @@ def test_every_command_and_format(command, predicts, formula, value, ours, cells
     def output(form):
         return invoke(command, CUT, mine, options=["--format", form], status=status).stdout
 
-    mine, status, error = claim(predicts, formula, within=within), int(holds is False), exactly(ours / value - 1)
+    mine, status = claim(predicts, formula, within=within and f"{within:.0%}"), int(holds is False)
+    error = exactly(ours / value - 1)
     (check,) = answer(command, CUT, mine, status=status)["claims"]
     assert_holds(check, name="mine", predicts=predicts, value=exactly(value), ours=exactly(ours), error=error,
                  within=within, holds=holds)
@@ -60,9 +61,36 @@ def test_a_claim_applies_to_each_size_of_its_algorithm():
     assert [(row["claim_mine"], row["claim_mine_error"]) for row in rows] == [(None, None)] * 2 + [(8, 0), (16, -0.5)]
 
 
-def test_a_claim_said_to_be_ignored_is_ignored():
-    done = invoke("size", CUT, claim("switches", 99, algorithm="rabenseifner", within=0))
-    assert "is ignored" in done.stderr
+@pytest.mark.parametrize("command", ["size", "build", "run"])
+def test_a_claim_on_an_algorithm_that_does_not_run(command):
+    said = invoke(command, CUT, claim("simulated_s", RING, algorithm="rabenseifner", within=0), status=2).stderr
+    assert "claims.mine.algorithm: the job does not run rabenseifner" in said
+    assert "is ignored" in invoke(command, CUT, claim("simulated_s", RING, algorithm="rabenseifner")).stderr
+
+
+@pytest.mark.parametrize("predicts", ["measured_s", "measured_error"])
+def test_a_claim_on_a_column_that_stays_empty(predicts):
+    settings = [f"job.measured={saved(osu_log([(1000, 20 * US)]))}", claim(predicts, 1, within="1%")]
+    assert f"'{predicts}' is empty in every row" in invoke("run", CUT, *settings, status=2).stderr
+    checks = answer("run", CUT, *settings, "job.sizes=[8, 1000]", status=1)["claims"]
+    assert [check["holds"] for check in checks] == [None, False]
+
+
+@pytest.mark.parametrize("axes", [
+    {"job.algorithms": ["ring", "rabenseifner"]},
+    {"way": {"slow": {}, "fast": {"job": {"algorithms": "halving-doubling"}}}},
+    {"job.algorithms": [["ring"], None]}], ids=["names", "variants", "defaults"])
+def test_some_point_of_a_sweep_must_run_a_claims_algorithm(axes):
+    # Rabenseifner's 8 ranks each send in 2 x 3 steps.
+    experiment = swept({**axes, "job.sizes": [64, 128]}, claims={
+        "mine": {"predicts": "transfers", "formula": "48", "algorithm": "rabenseifner", "within": 0}})
+    sweep(experiment)
+    assert [row["claim_mine_error"] for row in table() if row["algorithm"] == "rabenseifner"] == [0, 0]
+    assert {row["status"] for row in table()} == {"ok"}
+    sweep(experiment, "--set", "claims.mine.formula=47", out="wrong", status=1)
+    said = sweep(experiment, "--set", "claims.mine.algorithm=multi-ring", out="none", status=2).stderr
+    assert "claims.mine.algorithm: no point of the sweep runs" in said
+    assert "does not run rabenseifner" in invoke("run", experiment, status=2).stderr
 
 
 def test_counts_are_the_graphs_once_there_is_one():
@@ -109,19 +137,12 @@ def test_the_example_on_the_page():
     ("switches", "m", "'m' is not known"),
     ("model_s", "2*(p", "is not a formula"),
     ("model_s", "1,5", "write decimals with a point"),
+    ("model_s", "log (p)", "write `ln`, `log10`, `log2`, or `lg`"),
     ("model_s", "1/gamma", "comes to inf"),
 ])
 def test_bad_claims(predicts, formula, message):
     done = invoke("run", CUT, claim(predicts, formula), status=2)
     assert "claims.mine." in done.stderr and message in done.stderr and done.stdout == ""
-
-
-def test_log_is_natural_and_gets_a_warning():
-    claim = "claims.thakur={predicts: model_s, formula: '%s'}"
-    done = invoke("size", fat_tree(1024), claim % "log (p)", options=["--format", "json"])
-    assert json.loads(done.stdout)["claims"][0]["value"] == exactly(math.log(1024))
-    assert all(f"`{name}`" in done.stderr for name in ("log", "lg", "log2", "ln"))
-    assert invoke("size", fat_tree(1024), claim % "log2(p) + log10(p) + ln(p)").stderr == ""
 
 
 def test_a_claim_can_name_the_counts_of_the_graph_and_of_the_closed_form():

@@ -74,7 +74,7 @@ def test_a_setting_can_index_a_list_and_remove_a_key():
 
 @pytest.mark.parametrize("speed, bytes_per_second", [
     ("400Gbps", 50e9), ("400 Gb/s", 50e9), ("400 Gbit/s", 50e9), ("400G", 50e9), ("50GB/s", 50e9),
-    ("50GiB/s", 50 * 2**30)])
+    ("50GiB/s", 50 * 2**30), ("NDR", 50e9), ("4xHDR", 25e9), ("400GbE", 50e9)])
 def test_speeds(speed, bytes_per_second):
     assert answer("size", fat_tree(8, link_speed=speed))["closed_form"]["beta_Bps"] == bytes_per_second
 

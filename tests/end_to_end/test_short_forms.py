@@ -59,8 +59,9 @@ def with_sizes(text):
 
 @pytest.mark.parametrize("text", ["[512, 1,024, 2,048]", "[1,500, 2]", "[512 ,1,500]", "[8, 1,500KiB]",
                                   "[1,000,000, 5]",
-                                  "[1,500,\n    2,500]", "[1,500, '7']"])
-def test_a_comma_that_may_group_thousands_is_refused(text):
+                                  "[1,500,\n    2,500]", "[1,500, '7']", "[1,500KiB]", "[1,024]", "[1,5GB]",
+                                  "[1,5 GB,2,5 GB]", "[1,5, 2,6]", "[1,2048, 3]", "[1,05]", "[1,5e3]"])
+def test_a_comma_that_may_be_part_of_a_number_is_refused(text):
     said = invoke("size", with_sizes(text), status=2).stderr
     assert "list.yaml:5: '1," in said and "ambiguous" in said
     assert "ambiguous" in invoke("size", {"extends": "list.yaml"}, status=2).stderr
@@ -70,23 +71,24 @@ def test_a_comma_that_may_group_thousands_is_refused(text):
     assert not Path("out").exists()
 
 
-@pytest.mark.parametrize("text, sizes, is_noted", [
-    ("[128,256,512]", [128, 256, 512], False),
-    ("[ 128,256,512 ]", [128, 256, 512], False),
-    ("[1, 500, 2]", [1, 500, 2], False),
-    ("[1KB,500KB, 2]", [1000, 500_000, 2], False),
-    ("['1','500', 2]", [1, 500, 2], False),
-    ("[1,5,2]  # 1,500, 2", [1, 5, 2], False),
-    ("[1,5, 2,6]", [1, 5, 2, 6], True),
-    ("[1,2048, 3]", [1, 2048, 3], True),
+@pytest.mark.parametrize("text, sizes", [
+    ("[128,256,512]", [128, 256, 512]),
+    ("[ 128,256,512 ]", [128, 256, 512]),
+    ("[1, 500, 2]", [1, 500, 2]),
+    ("[1KB,500KB, 2]", [1000, 500_000, 2]),
+    ("['1','500', 2]", [1, 500, 2]),
+    ("[1,5,2]  # 1,500, 2", [1, 5, 2]),
+    ("[1,2.5KB]", [1, 2500]),
+    ("[1.0,5KB]", [1, 5000]),
 ])
-def test_other_commas_part_items(text, sizes, is_noted):
+def test_other_commas_part_items(text, sizes):
     for arguments in [with_sizes(text)], arguments_for(fat_tree(4), ["job.algorithms=ring", f"job.sizes={text}"]):
         done = fabricheck("size", *arguments, "--format", "json")
         assert [row["size_bytes"] for row in json.loads(done.stdout)["predictions"]] == sizes
-        assert ("two items" in done.stderr) == is_noted
+        assert done.stderr == ""
 
 
-@pytest.mark.parametrize("text, words", [("[1,5, 2,5]", "'1.5'"), ("[1,024]", "'1024'")])
-def test_a_sweep_warns_once(text, words):
-    assert sweep(swept({}), "--set", f"sweep.fabric.oversubscription={text}").stderr.count(words) == 1
+@pytest.mark.parametrize("text, one, two", [("[1,5GB]", "1.5GB", "1, 5GB"), ("[1,024]", "1024", "1, 024"),
+                                            ("[0,125 GB]", "0.125 GB", "0, 125 GB")])
+def test_the_refusal_spells_out_both_meanings(text, one, two):
+    assert f"write '{one}' for one number, or '{two}' for two" in invoke("size", with_sizes(text), status=2).stderr

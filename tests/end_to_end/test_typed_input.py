@@ -63,6 +63,8 @@ FORMS = {
     "document markers": f"---\n{CLEAN}...\n",
     "a directive": f"%YAML 1.2\n---\n{CLEAN}---\n",
     "JSON": json.dumps(yaml.safe_load(CLEAN)),
+    "JSON with tabs": json.dumps(yaml.safe_load(CLEAN), indent="\t"),
+    "a speed's name": typed(("  switch:", "  link_speed: {endpoint: NDR, leaf_spine: 4xNDR}\n  switch:")),
     "an anchor": typed(("1024", "&all 1024"), ("job:", "job:\n  ranks: *all")),
     "a merge": typed(("  kind: fat-tree\n  servers: 1024", "  <<: {kind: fat-tree, servers: 1024}")),
     "a key before a merge wins": typed(("{ports: 64,", "{ports: 64, <<: {ports: 8},")),
@@ -84,6 +86,18 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_form_gives_the_clean_result(form):
     assert_clean(answer("size", saved(FORMS[form])))
+
+
+@pytest.mark.parametrize("name", ["run \N{ROCKET}", "\\\N{ROCKET}\U0010fffd\N{EURO SIGN}", r"\ud83d\ude80"])
+def test_json_escapes_a_character_as_a_surrogate_pair(name):
+    for text in (json.dumps({"name": name, **yaml.safe_load(CLEAN)}), f"name: {json.dumps(name)}\n{CLEAN}"):
+        assert answer("size", saved(text))["experiment"]["name"] == name
+    assert answer("size", saved(CLEAN), f"name={json.dumps(name)}")["experiment"]["name"] == name
+
+
+def test_half_a_pair_and_utf_16_without_its_mark_are_refused():
+    assert "study.yaml:9: " in refusal(saved(CLEAN + r'name: "\ud83d"'))
+    assert "save it as UTF-8" in refusal(saved(CLEAN.encode("utf-16-le")))
 
 
 @pytest.mark.parametrize("form", ["clean", "CRLF", "document markers"])
@@ -173,7 +187,7 @@ def test_the_schema_accepts_a_config(validator, config):
 
 
 @pytest.mark.parametrize("form", ["quoted numbers", "underscores", "a decimal point", "an exponent", "the micro sign",
-                                  "Greek mu", "lone values", "other spellings"])
+                                  "Greek mu", "lone values", "other spellings", "a speed's name"])
 def test_the_schema_accepts_a_form(validator, form):
     validator.validate(yaml.safe_load(FORMS[form]))
 

@@ -1,7 +1,4 @@
 // The keys of each of the user's claims.
-#include <fmt/format.h>
-
-#include "common/text.hpp"
 #include "sim/experiment/sections/sections.hpp"
 
 namespace fabricheck {
@@ -16,7 +13,7 @@ const KeyTable<ClaimSpec>& claim_keys() {
     Row("claims.*.algorithm", takes::choice, &ClaimSpec::algorithm, "The algorithm whose rows it is about")
         .names_an_algorithm().otherwise("every one").see("model.md#schedules"),
     Row("claims.*.formula", takes::text, &ClaimSpec::formula, "In the variables of the fabric and the job").required().see("claims.md#variables"),
-    Row("claims.*.within", takes::fraction, &ClaimSpec::within, "Beyond this relative error the exit status is 1").otherwise("it is only reported")}};
+    Row("claims.*.within", takes::tolerance, &ClaimSpec::within, "Beyond this relative error the exit status is 1").otherwise("it is only reported")}};
   // clang-format on
   return table;
 }
@@ -32,18 +29,16 @@ std::vector<ClaimSpec> read_claims(KeyReader& keys, const Experiment& experiment
     ClaimSpec& claim = claims.emplace_back();
     claim.name = item.substr(item.find('.') + 1);
     claim_keys().read(keys, claim, item);
-    if (mentions(claim.formula, "log")) {
-      keys.note(printable(item) +
-                ".formula: `log` is the natural logarithm. For the base 2 write `log2`, or `lg` to round it up as the "
-                "textbooks do; `ln` says that the natural one is meant");
+    claim.must_be_checked = claim.within && !keys.has_other_points();
+    if (!claim.algorithm || std::ranges::count(job.algorithms, claim.algorithm, &Algorithm::name) > 0) continue;
+    const std::string why = "the job does not run " + *claim.algorithm;
+    if (!claim.must_be_checked) {
+      keys.note_ignored(item, why);
+    } else if (keys.error_count() == 0) {  // a misspelt algorithm of the job has its own error
+      keys.fail(item + ".algorithm",
+                why + ", so the claim cannot be checked; run that algorithm, name another, or leave out `within`");
     }
-    if (claim.within > 1)
-      keys.note(
-          fmt::format("{}.within is a fraction, so {} means {}%", printable(item), *claim.within, *claim.within * 100));
-    if (claim.algorithm && std::ranges::count(job.algorithms, claim.algorithm, &Algorithm::name) == 0) {
-      keys.note_ignored(item, "the job does not run " + *claim.algorithm);
-      claims.pop_back();
-    }
+    claims.pop_back();
   }
   return claims;
 }

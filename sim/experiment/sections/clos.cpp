@@ -40,6 +40,15 @@ void refuse_ratio_beside(KeyReader& keys, const CableCounts& cables, const std::
             fmt::format("fabric.{0}.down and fabric.{0}.up already give this ratio; leave out one of the three", role));
 }
 
+// Vendors write a tree that is three times oversubscribed both as 3:1 and as 1:3.
+void refuse_reversed_ratio(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos || parse_ratio(text) >= 1) return;
+  throw bad_input(fmt::format("{} is ambiguous; write \"{}:{}\" for less bandwidth up than down, or {} for more",
+                              in_quotes(text), trim(text.substr(colon + 1)), trim(text.substr(0, colon)),
+                              parse_ratio(text)));
+}
+
 void note_reversed_ratio(KeyReader& keys, const std::string& path, double ratio) {
   if (ratio >= 1) return;
   keys.note(
@@ -74,11 +83,11 @@ const KeyTable<TreeKeys>& tree_keys() {
     cables("fabric.spine.down", &TreeSpec::spine, &CableCounts::down, 2), cables("fabric.spine.up", &TreeSpec::spine, &CableCounts::up, 3),
     cables("fabric.core.down", &TreeSpec::core, &CableCounts::down, 3),
     Row("fabric.oversubscription", takes::ratio, &TreeSpec::leaf_oversubscription, "Of the leaves, as in 3 or \"3:1\"; or a map")
-        .by_default("1").only_for(tiered, has_one_ratio),
+        .by_default("1").only_for(tiered, has_one_ratio).checked_by(refuse_reversed_ratio),
     Row("fabric.oversubscription.leaf", takes::ratio, &TreeSpec::leaf_oversubscription, "Bandwidth down to bandwidth up")
-        .by_default("1").only_for(tiered, has_leaf_ratio),
+        .by_default("1").only_for(tiered, has_leaf_ratio).checked_by(refuse_reversed_ratio),
     Row("fabric.oversubscription.spine", takes::ratio, &TreeSpec::spine_oversubscription, "Bandwidth down to bandwidth up")
-        .by_default("1").only_for("trees of three tiers", has_spine_ratio),
+        .by_default("1").only_for("trees of three tiers", has_spine_ratio).checked_by(refuse_reversed_ratio),
     Row("fabric.uplink_rounding", rounding_names, &TreeSpec::rounding, "`up` never gives a worse ratio than was asked for")
         .by_default("up").only_for(tiered, has_spines),
     Row("fabric.wiring", wiring_names, &TreeSpec::wiring, "`even` cables every uplink, equally to each spine; `minimal` only what the formula lists")
@@ -126,7 +135,7 @@ void read_tree(KeyReader& keys, std::string_view kind, FabricSpec& spec) {
   read_hardware(keys, spec);
   if (keys.error_count() > 0) return;
   note_absent_tiers(keys, spec);
-  if (tree.has_rails && spec.server.accelerators > 1 && !spec.scale_up) {
+  if (tree.has_rails && spec.server.accelerators > 1 && !keys.has("fabric.scale_up")) {
     keys.note(
         "this rail-optimised fabric has no fabric.scale_up, so even the accelerators of one server reach each other "
         "only through the network. Real servers have scale-up links, as in scale_up: {bandwidth: 450GB/s}");

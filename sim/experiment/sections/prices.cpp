@@ -26,11 +26,13 @@ const KeyTable<PriceKeys>& price_keys() {
             .otherwise("none")
             .see("sizing.md#prices")};
     const auto add = [&rows](std::string_view item, std::string_view meaning) -> Row& {
-      return rows.emplace_back("fabric.prices." + std::string(item), KeyType::number, meaning, read_price);
+      return rows.emplace_back("fabric.prices." + std::string(item), KeyType::number, meaning, read_price)
+          .checked_by(require_decimal_point);
     };
     const auto add_by_speed = [&](std::string_view item, std::string_view meaning) {
       const std::string path = add(item, meaning).path;
-      rows.emplace_back(path + ".*", KeyType::number, "The same at one speed, such as `400G`");
+      rows.emplace_back(path + ".*", KeyType::number, "The same at one speed, such as `400G`")
+          .checked_by(require_decimal_point);
     };
     add("switch", "Of one switch");
     for (const Role role : tree_roles) {
