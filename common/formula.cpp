@@ -69,7 +69,6 @@ void define_functions(mu::Parser& parser) {
   parser.DefineFun("floor", +[](double x) { return std::floor(snapped(x)); });
   parser.DefineFun("lg", +[](double x) { return std::ceil(std::log2(x)); });
   parser.DefineFun("log2", +[](double x) { return std::log2(x); });
-  parser.DefineFun("log", +[](double x) { return std::log(x); });  // older muparsers take it to the base 10
   // clang-format on
   parser.DefineFun("mod", modulo);
   parser.DefineFun("xor", exclusive_or);
@@ -183,6 +182,9 @@ class CompiledFormula::Parsed {
       const std::string_view token = take_token(text);
       if (token == "_sum") throw not_a_formula("there is no function _sum");
       const bool is_call = trim(text).starts_with('(');
+      if (is_call && token == "log")
+        throw bad_key(formula_.key,
+                      "`log` does not say its base; write `ln`, `log10`, `log2`, or `lg` to round that up");
       if (is_call) text = trim(text);
       std::string_view after = text;
       const std::vector<std::string_view> of_sum =

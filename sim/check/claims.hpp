@@ -15,6 +15,7 @@ struct ClaimSpec {
   std::optional<std::string> algorithm;  // every one, if empty
   std::string formula;
   std::optional<double> within;  // only reported, if empty
+  bool must_be_checked = false;  // it has `within`, and no other point of a sweep could check it
 };
 
 // A claim compared with one figure.

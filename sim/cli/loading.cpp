@@ -61,7 +61,6 @@ Feedback feedback_to(Console& console) {
 }
 
 Sweep sweep_of(const Arguments& arguments, const Document& document, Console& console) {
-  for (const std::string& note : document.notes) console.note_once(note);
   Sweep sweep(document, feedback_to(console));
   for (const std::string& assignment : arguments.overrides) {
     for (const Axis& axis : sweep.points().axes()) {

@@ -45,7 +45,7 @@ Json scalar_forms(const Key& key) {
     case KeyType::power:
       return Json::array({{{"const", 0}}, text_like(number + "\\s*[^0-9\\s,.]+$")});
     case KeyType::speed:
-      return Json::array({text_like(number + "\\s*[^0-9\\s,.]+$")});
+      return Json::array({text_like("^[+]?[0-9.][^A-Za-z]*[A-Za-z]"), text_like("^[A-Za-z][Dd][Rr][0-9]*$")});
     default:
       return Json::array({{{"type", "number"}, {"minimum", 0}}, text_like(number)});
   }

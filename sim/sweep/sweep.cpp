@@ -9,6 +9,7 @@
 #include "common/rank_files.hpp"
 #include "common/text.hpp"
 #include "common/version.hpp"
+#include "sim/run/claim_checks.hpp"
 #include "sim/run/study.hpp"
 #include "sim/sweep/admission.hpp"
 #include "sim/sweep/earlier_work.hpp"
@@ -55,6 +56,7 @@ Sweep::Sweep(const Document& document, Feedback feedback)
   const Record of_the_point{{"point", {}}, {"status", {}}, {"message", {}}, {"counts_verdict", {}}};
   for (const Record& columns : {of_the_point, every_row_column(), parts_record({}, of_every_tier), Summary::columns()})
     points_.require_other_names(columns);
+  require_claims_to_run(points_);
 }
 
 void Sweep::validate(const std::function<void(Count point, const Error&)>& on_invalid) const {

@@ -132,7 +132,7 @@ def test_bad_input_names_the_key_and_what_would_fit(settings, words):
 
 
 def test_a_ratio_under_one_gets_a_question():
-    assert "was 7:1 meant?" in invoke("size", fat_tree(64, oversubscription="1:7")).stderr
+    assert "was 4:1 meant?" in invoke("size", fat_tree(64, oversubscription=0.25)).stderr
     assert "meant" not in invoke("size", fat_tree(64, oversubscription="7:1")).stderr
 
 

@@ -85,7 +85,7 @@ def test_flows_that_share_nothing_stay_exact():
 @pytest.mark.parametrize("settings, words", [
     ([ONE_PERCENT, "simulation.engine=simgrid"], "set simulation.engine: flow"),
     ([ONE_PERCENT, "simulation.engine=both"], "set simulation.engine: flow"),
-    (["simulation.rate_tolerance=1"], "at most 10%"),
+    (["simulation.rate_tolerance=0.5"], "at most 10%"),
     (["simulation.rate_tolerance=-1%"], ""),
 ])
 def test_what_is_refused(settings, words):

@@ -105,7 +105,7 @@ const KeyTable<ScaleUp>& scale_up_keys() {
   static const KeyTable<ScaleUp> table{"Scale-up links", {
     Row("fabric.scale_up", KeyType::section, "A non-blocking switch for each scale-up domain; or `none`").one_of({"none"})
         .otherwise("`none`, but required for a training step on servers of several accelerators"),
-    Row("fabric.scale_up.bandwidth", takes::speed, &ScaleUp::bandwidth, "Per accelerator, each way").required(),
+    Row("fabric.scale_up.bandwidth", takes::speed_with_unit, &ScaleUp::bandwidth, "Per accelerator, each way").required(),
     Row("fabric.scale_up.latency", takes::duration, &ScaleUp::latency, "Paid once by each flow through it").by_default("1us"),
     Row("fabric.scale_up.domain", takes::count, &ScaleUp::domain, "The accelerators on one such switch: whole servers, in order")
         .otherwise("those of one server").at_most(Count{1} << 20U).see("sizing.md#scale-up-domains")}};

@@ -85,8 +85,8 @@ const KeyTable<SimulationKeys>& simulation_keys() {
         .by_default("flow").see("simgrid.md"),
     Row("simulation.pacing", pacing_names, &SimulationSpec::pacing, "Whether a step waits for its two ends or for every rank").by_default("rendezvous"),
     Row("simulation.fast_forward", takes::flag, &SimulationSpec::fast_forward, "Skip repeated steps where that provably changes nothing").by_default("true"),
-    Row("simulation.tolerance", takes::fraction, &SimulationSpec::tolerance, "The relative error that still counts as a match").by_default("1e-6"),
-    Row("simulation.rate_tolerance", takes::fraction, &SimulationSpec::rate_tolerance,
+    Row("simulation.tolerance", takes::tolerance, &SimulationSpec::tolerance, "The relative error that still counts as a match").by_default("1e-6"),
+    Row("simulation.rate_tolerance", takes::tolerance, &SimulationSpec::rate_tolerance,
         "An approximation for the flow engine: how far the load of a full link may be from its capacity, up to 10%")
         .otherwise("0, which is exact").see("performance.md#rate-tolerance")
         .must([](const SimulationKeys& keys) { return keys.rate_tolerance <= 0.1; }, "it must be at most 10%; 1% is the useful value"),
