@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/error.hpp"
+#include "common/formula.hpp"
 #include "common/text.hpp"
 #include "common/tolerances.hpp"
 
@@ -38,6 +40,24 @@ std::optional<double> price_of(const FabricSpec& spec, std::string_view item, Ba
 
 bool is_switch(const Parts::Line& line) { return line.model != Role::endpoint; }
 
+// The default power does not reach switches that are far from the one that it is scaled from. A few odd switches, as
+// real clusters have, are passed over.
+std::optional<std::string> why_no_power(const Parts& parts, const FabricSpec& spec) {
+  constexpr double far_throughput = 32, far_speed = 5;  // a switch's power follows its generation more than its ports
+  const auto is_within = [](double factor, double ratio) { return ratio <= factor && ratio >= 1 / factor; };
+  for (const Parts::Line& line : parts.lines) {
+    if (!is_switch(line) || spec.switch_of(line.model).power || line.count < parts.switches() / 10) continue;
+    if (is_within(far_throughput, line.throughput.gbps() / reference_switch_gbps) &&
+        is_within(far_speed, line.speed.gbps() / reference_port_gbps))
+      continue;
+    return fmt::format(
+        "there is no total power, since a switch of {} with ports of {} is too far from the one of {} that the "
+        "default is scaled from; set fabric.switch.power",
+        format_gbps(line.throughput.gbps()), format_gbps(line.speed.gbps()), format_gbps(reference_switch_gbps));
+  }
+  return std::nullopt;
+}
+
 class Bill {
  public:
   struct Line {
@@ -48,7 +68,7 @@ class Bill {
     double watts = 0;  // of them all
   };
 
-  Bill(const Parts& parts, const FabricSpec& spec) : spec_(spec) {
+  Bill(const Parts& parts, const FabricSpec& spec) : spec_(spec), has_power_(!why_no_power(parts, spec)) {
     for (const Parts::Line& line : parts.lines) {
       if (is_switch(line)) add_switches(line);
     }
@@ -68,15 +88,20 @@ class Bill {
     return sum;
   }
 
-  [[nodiscard]] double watts() const {
+  [[nodiscard]] std::optional<double> watts() const {
     double sum = 0;
     for (const Line& line : lines_) sum += line.watts;
-    return sum;
+    return has_power_ ? std::optional(sum) : std::nullopt;
   }
 
-  [[nodiscard]] double cost() const {
-    double sum = watts() * price_of(spec_, "watt").value_or(0);
-    for (const Line& line : lines_) sum += real(line.count) * line.price.value_or(0);
+  [[nodiscard]] std::optional<double> cost() const {
+    const double per_watt = price_of(spec_, "watt").value_or(0);
+    if (per_watt > 0 && !has_power_) return std::nullopt;
+    double sum = watts().value_or(0) * per_watt;
+    for (const Line& line : lines_) {
+      if (!line.price) return std::nullopt;
+      sum += real(line.count) * *line.price;
+    }
     return sum;
   }
 
@@ -110,40 +135,32 @@ class Bill {
   }
 
   const FabricSpec& spec_;
+  bool has_power_;
   std::vector<Line> lines_;
 };
 
-// A few odd switches, as real clusters have, are passed over.
-std::optional<std::string> doubt_switch_power(const Parts& parts, const FabricSpec& spec) {
-  constexpr double far_throughput = 32, far_speed = 5;  // a switch's power follows its generation more than its ports
-  const auto is_within = [](double factor, double ratio) { return ratio <= factor && ratio >= 1 / factor; };
-  for (const Parts::Line& line : parts.lines) {
-    if (!is_switch(line) || spec.switch_of(line.model).power || line.count < parts.switches() / 10) continue;
-    if (is_within(far_throughput, line.throughput.gbps() / reference_switch_gbps) &&
-        is_within(far_speed, line.speed.gbps() / reference_port_gbps))
-      continue;
-    return fmt::format(
-        "the default power of {:.3g} W a switch is scaled by throughput from a switch of {:g} Tb/s and {:g} W, which "
-        "is "
-        "too far from this one to trust; set fabric.switch.power",
-        default_switch_watts(line.throughput), reference_switch_gbps / 1000, reference_switch_watts);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
-std::optional<std::string> name_unpriced(const Parts& parts, const FabricSpec& spec) {
-  if (spec.prices.empty()) return std::nullopt;
+void add_unpriced(const Parts& parts, const FabricSpec& spec, std::vector<std::string>& names) {
+  if (spec.prices.empty()) return;
   const Bill bill(parts, spec);
-  std::vector<std::string> names;
   for (const Bill::Line& line : bill.lines()) {
     std::string name(line.item == "switch" && !line.tier.empty() ? line.tier : line.item);
     if (std::ranges::count(spec.prices, name, &Price::item) > 0) name += " at " + format_gbps(line.speed.gbps());
     if (!line.price && std::ranges::count(names, name) == 0) names.push_back(name);
   }
+}
+
+std::optional<std::string> name_unpriced(const std::vector<std::string>& names) {
   if (names.empty()) return std::nullopt;
-  return "the cost leaves out these items, which have no price in fabric.prices: " + join(names, ", ");
+  return "there is no cost, since these items have no price in fabric.prices: " + join(names, ", ") +
+         ". Give each a price, or 0 to leave it out";
+}
+
+std::optional<std::string> name_unpriced(const Parts& parts, const FabricSpec& spec) {
+  std::vector<std::string> names;
+  add_unpriced(parts, spec, names);
+  return name_unpriced(names);
 }
 
 Record parts_record(const Parts& parts, const FabricSpec& spec) {
@@ -158,32 +175,45 @@ Record parts_record(const Parts& parts, const FabricSpec& spec) {
   const Bill bill(parts, spec);
   append(record, {{"transceivers", bill.count_of("transceiver")},
                   {"aoc_ends", 2 * bill.count_of("aoc")},
-                  {"power_w", bill.watts()}});
-  if (!spec.prices.empty()) record.push_back({"cost", bill.cost()});
+                  {"power_w", or_null(bill.watts())}});
+  if (!spec.prices.empty()) record.push_back({"cost", or_null(bill.cost())});
   return record;
 }
 
 std::vector<Record> bill_records(const Parts& parts, const FabricSpec& spec) {
   std::vector<Record> records;
   const auto add = [&records](std::string_view item, std::string_view tier, const Value& gbps, const Value& count,
-                              double watts, std::optional<double> price) {
+                              const Value& watts, std::optional<double> price) {
     records.push_back({{"item", std::string(item)},
                        {"tier", std::string(tier)},
                        {"speed_gbps", gbps},
                        {"count", count},
                        {"power_w", watts},
-                       {"cost", price ? Value(*price * as_number(count).value_or(0)) : Value()}});
+                       {"cost", price && as_number(count) ? Value(*price * as_number(count).value_or(0)) : Value()}});
   };
   const Bill bill(parts, spec);
   for (const Bill::Line& line : bill.lines())
-    add(line.item, line.tier, line.speed.gbps(), line.count, line.watts, line.price);
-  if (const std::optional<double> price = price_of(spec, "watt")) add("watt", "", {}, bill.watts(), 0, price);
+    add(line.item, line.tier, line.speed.gbps(), line.count,
+        line.item == "switch" && !bill.watts() ? Value() : Value(line.watts), line.price);
+  if (const std::optional<double> price = price_of(spec, "watt"))
+    add("watt", "", {}, or_null(bill.watts()), 0.0, price);
   return records;
+}
+
+void require_totals(std::string_view formula, const Parts& parts, const FabricSpec& spec) {
+  const auto names = [formula](const std::string& total) {
+    return std::ranges::any_of(std::array{std::string_view(), of_graph, of_closed_form},
+                               [&](std::string_view prefix) { return mentions(formula, std::string(prefix) + total); });
+  };
+  if (const auto why = names("cost") ? name_unpriced(parts, spec) : std::nullopt) throw bad_key("fabric.prices", *why);
+  const bool needs_power = names("power_w") || (names("cost") && price_of(spec, "watt") > 0);
+  if (const auto why = needs_power ? why_no_power(parts, spec) : std::nullopt)
+    throw bad_key("fabric.switch.power", *why);
 }
 
 std::vector<std::string> notes_on_bill(const Parts& parts, const FabricSpec& spec) {
   std::vector<std::string> notes;
-  for (const std::optional<std::string>& note : {doubt_switch_power(parts, spec), name_unpriced(parts, spec)}) {
+  for (const std::optional<std::string>& note : {why_no_power(parts, spec), name_unpriced(parts, spec)}) {
     if (note) notes.push_back(*note);
   }
   return notes;

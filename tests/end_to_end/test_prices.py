@@ -18,7 +18,7 @@ TOTAL = sum(line[-1] for line in BILL)
 
 def test_al_fares():
     assert answer("size", CONFIGS / "al-fares-k48.yaml",
-                  "fabric.prices={switch: 3000}")["closed_form"]["cost"] == 8_640_000
+                  "fabric.prices={switch: 3000, copper: 0, nic: 0}")["closed_form"]["cost"] == 8_640_000
 
 
 def test_the_bill():
@@ -37,7 +37,7 @@ def test_every_parts_list_has_the_cost():
 
 
 def test_the_bill_is_of_the_graph():
-    uneven = rails(95, 8, prices={"spine": 1})
+    uneven = rails(95, 8, prices={**dict.fromkeys(PRICES, 0), "spine": 1})
     built = answer("build", uneven)
     assert (built["closed_form"]["cost"], built["graph"]["cost"]) == (12, 16)
     assert sum(row["cost"] or 0 for row in parse_csv(exported(uneven, "parts"))) == 16
@@ -51,7 +51,7 @@ def test_an_import_costs_the_same():
 
 def test_a_dragonflys_cost():
     # 12 switches, 24 + 18 copper cables and 3 optical ones
-    fly = dragonfly(3, 4, 2, 1, prices={"switch": 1000, "copper": 1, "aoc": 100})
+    fly = dragonfly(3, 4, 2, 1, prices={"switch": 1000, "copper": 1, "aoc": 100, "nic": 0})
     assert answer("build", fly)["graph"]["cost"] == 12_000 + 42 + 300
 
 
@@ -64,7 +64,29 @@ def test_a_note_names_what_has_no_price():
     assert invoke("size", PRICED).stderr == ""
     said = invoke("size", PRICED, "fabric.prices.switch=null", "fabric.prices.nic=null",
                   "fabric.prices.transceiver={400G: 1}").stderr
-    assert said.endswith("no price in fabric.prices: leaf, transceiver at 800 Gb/s, nic\n")
+    assert "no price in fabric.prices: leaf, transceiver at 800 Gb/s, nic. " in said
+
+
+@pytest.mark.parametrize("item", ["switch", "transceiver", "fibre", "copper", "nic"])
+def test_a_partial_sum_is_no_cost(item):
+    partial = [f"fabric.prices.{item}=null", "job={ranks: 2, algorithms: ring, sizes: 8}"]
+    for command in ("build", "run"):
+        found = answer(command, PRICED, *partial)
+        assert found["closed_form"]["cost"] is None and found["graph"]["cost"] is None
+    assert "cost" not in invoke("size", PRICED, *partial).stdout
+    invoke("sweep", PRICED, *partial, options=["--out", "out"])
+    assert [row["cost"] for row in parse_csv(Path("out/results.csv").read_text())] == [None]
+    for claim in ("{predicts: cost, formula: 1}", "{predicts: switches, formula: graph_cost}"):
+        assert "fabric.prices: there is no cost" in invoke("build", PRICED, *partial, f"claims.c={claim}",
+                                                           status=2).stderr
+
+
+def test_watts_that_are_not_known_have_no_cost():
+    slow = fat_tree(4, link_speed="1G", prices={"switch": 7, "copper": 0, "nic": 0})
+    assert answer("size", slow)["closed_form"]["cost"] == 7
+    assert answer("size", slow, "fabric.prices.watt=2")["closed_form"]["cost"] is None
+    assert answer("size", slow, "fabric.prices.watt=2", "fabric.switch.power=10W")["closed_form"]["cost"] == 27
+    assert parse_csv(exported(slow, "parts"))[0]["power_w"] is None
 
 
 def test_one_speeds_price_can_be_swept():

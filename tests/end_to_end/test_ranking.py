@@ -65,8 +65,9 @@ def test_rails_without_scale_up_links_get_a_note():
     assert invoke("size", SUPERPOD).stderr == "" == invoke("size", rails(16, 1)).stderr
 
 
-def test_a_switch_power_scaled_far_gets_a_note():
-    # 747 W x 48 Gb/s / 25.6 Tb/s
+def test_no_switch_power_is_scaled_far():
     gigabit = CONFIGS / "al-fares-k48.yaml"
-    assert "default power of 1.4 W a switch" in invoke("size", gigabit).stderr
+    assert "set fabric.switch.power" in invoke("size", gigabit).stderr
+    assert answer("size", gigabit)["closed_form"]["power_w"] is None
+    assert answer("size", gigabit, "fabric.switch.power=150W")["closed_form"]["power_w"] == 2880 * 150
     assert invoke("size", gigabit, "fabric.switch.power=150W").stderr == "" == invoke("size", fat_tree(8)).stderr

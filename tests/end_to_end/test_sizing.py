@@ -75,7 +75,7 @@ def test_optics_follow_each_tiers_medium():
     assert_holds(answer("build", fabric)["graph"], transceivers=32, aoc_ends=64, power_w=2000 + 320 + 64)
 
 
-@pytest.mark.parametrize("gbps, module", [(100, 4), (200, 6), (300, 9), (400, 9), (800, 14), (1600, 27), (3200, 54)])
+@pytest.mark.parametrize("gbps, module", [(100, 4), (200, 6), (300, 9), (400, 9), (800, 14), (1600, 27), (2000, 33.75)])
 def test_default_power(gbps, module):
     sized = answer("size", fat_tree(1, link_speed=f"{gbps}G", cables={"endpoint": "pluggable"}))
     assert sized["closed_form"]["power_w"] == exactly(747 * gbps / 400 + 2 * module)
