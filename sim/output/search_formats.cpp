@@ -58,7 +58,7 @@ std::string designs_table(const SearchResult& result, const Style& style) {
   for (const Design* design : shown) {
     const bool is_best = result.best && design == &result.designs[*result.best];
     std::vector<std::string> remarks;
-    if (is_best) remarks.emplace_back("the best");
+    if (is_best) remarks.emplace_back(result.status == Status::fine ? "the best" : "the best of those judged");
     if (design->is_on_front == true) remarks.emplace_back("on the front");
     if (const std::string more = design->reason.empty() ? design->algorithm.value_or("") : design->reason;
         !more.empty())
@@ -115,9 +115,12 @@ std::string search_as_table(const SearchResult& result, const Style& style) {
   std::vector<std::string> sentences = on_unbuildable(result);
   sentences.insert(sentences.end(), result.findings.begin(), result.findings.end());
   if (!sentences.empty()) out += "\n" + bullets(sentences);
-  if (!result.best) return out + "\n" + style(Ink::red, "no design passes") + "\n";
+  const bool is_conclusive = result.status != Status::unfinished;
+  if (!result.best)
+    return out + "\n" + style(Ink::red, is_conclusive ? "no design passes" : "no design that was judged passes") + "\n";
   const Design& best = result.designs[*result.best];
-  return out + fmt::format("\n{} {}\n  {} is {}, and {} takes {}\n", style(Ink::bold, "best:"),
+  return out + fmt::format("\n{} {}\n  {} is {}, and {} takes {}\n",
+                           style(Ink::bold, is_conclusive ? "best:" : "best of those judged:"),
                            printable(describe_point(best.label)), printable(result.objective),
                            objective_text(result, best), best.algorithm.value_or(""),
                            format_seconds(best.time.value_or(0)));

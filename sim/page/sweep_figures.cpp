@@ -20,7 +20,7 @@ std::optional<double> add_sweep_figures(Figures& figures, const SweepResults& re
   Summary summary(results.points());
   results.for_each([&](const PointRecord& record) {
     summary.add(record);
-    for (const auto& [row, failure, was_cut_short] : record.rows) {
+    for (const auto& [row, failure, does_not_fit] : record.rows) {
       if (failure) data.failed_rows.emplace_back(record.point, number_in(row, column::size).value_or(0));
       const std::optional<double> time = number_in(row, column::simulated);
       if (!time) continue;

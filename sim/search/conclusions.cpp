@@ -42,30 +42,26 @@ void note_differences(SearchResult& result) {
                                           format_count(*values.begin()), format_count(*values.rbegin()), advice));
     return true;
   };
-  if (!differ(&Design::accelerators, "accelerators",
-              "they are not like for like. A default may depend on fabric.kind, and a dragonfly has whole groups"))
+  if (!differ(&Design::accelerators, "accelerators", "they are not like for like"))
     differ(&Design::ranks, "ranks", "their times are of different jobs");
 }
 
+bool is_in_doubt(const Design& design) { return design.outcome != Outcome::unbuildable && !design.doubt.empty(); }
+
 void note_undecided(SearchResult& result) {
-  const std::optional<double> least = result.best ? result.designs[*result.best].objective : std::nullopt;
-  const auto might_win = [&least](const Design& design) {
-    return design.is_undecided && (design.outcome == Outcome::passes || !least || design.objective <= least);
-  };
-  const auto first = std::ranges::find_if(result.designs, might_win);
+  const auto first = std::ranges::find_if(result.designs, is_in_doubt);
   if (first == result.designs.end()) return;
   result.status = Status::unfinished;
   result.findings.push_back(
-      fmt::format("the search is not conclusive: {} that might be best could not be judged. The first is {}: {}",
-                  counted(static_cast<Count>(std::ranges::count_if(result.designs, might_win)), "design"),
-                  describe_point(first->label), first->reason));
+      fmt::format("the search is not conclusive: {} could not be judged. The first is {}: {}",
+                  counted(static_cast<Count>(std::ranges::count_if(result.designs, is_in_doubt)), "design"),
+                  describe_point(first->label), first->doubt));
 }
 
-// Only a design that was sized can have been refused by its replay.
 void require_one_accepted(const std::vector<Design>& designs) {
-  const auto is_buildable = [](const Design& design) { return design.outcome != Outcome::unbuildable; };
-  const auto refused = std::ranges::find_if(designs, [](const Design& design) { return design.ranks.has_value(); });
-  if (refused != designs.end() && std::ranges::none_of(designs, is_buildable))
+  const auto is_accepted = [](const Design& one) { return one.outcome != Outcome::unbuildable && !one.was_refused; };
+  const auto refused = std::ranges::find_if(designs, &Design::was_refused);
+  if (refused != designs.end() && std::ranges::none_of(designs, is_accepted))
     throw bad_input(
         fmt::format("no design can be replayed; at {}: {}", describe_point(refused->label), refused->reason));
 }
@@ -90,8 +86,6 @@ void draw_conclusions(SearchResult& result, bool were_all_replayed) {
     result.findings.push_back("some or all of the times are " + approximate_by(tolerance));
   if (result.best && !designs[*result.best].remarks.empty())
     result.findings.push_back("in the best design, " + designs[*result.best].remarks);
-  if (const auto& unpriced = result.best ? designs[*result.best].unpriced : std::nullopt)
-    result.findings.push_back("in the best design, " + *unpriced);
   note_undecided(result);
 }
 

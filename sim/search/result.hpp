@@ -24,16 +24,16 @@ struct Design {
   Outcome outcome = Outcome::not_replayed;
   std::optional<double> objective{};
   std::optional<Count> accelerators{}, ranks{};
-  std::optional<std::string> unpriced{};  // what its cost leaves out
-  std::string reason{};                   // why it does not pass
+  std::string reason{};  // why it does not pass
 
   // Once all its seeds are replayed: its best algorithm, and that one's longest time over the sizes and seeds.
   std::optional<std::string> algorithm{};
   std::optional<double> time{};
   std::optional<bool> is_on_front{};  // known if every design was replayed
 
-  bool is_undecided = false;  // a replay that might change its outcome or objective was cut short, or failed its check
-  std::string remarks{};      // the cautions and failed claims of its replays
+  std::string doubt{};       // why it could not be judged: a replay that it needs was refused, cut short or a mismatch
+  bool was_refused = false;  // as a whole
+  std::string remarks{};     // the cautions and failed claims of its replays
   double rate_tolerance = 0;
 };
 

@@ -8,6 +8,7 @@
 #include "sim/output/search_formats.hpp"
 #include "sim/search/conclusions.hpp"
 #include "sim/sweep/results.hpp"
+#include "topology/bill.hpp"
 
 namespace fabricheck {
 namespace {
@@ -94,6 +95,21 @@ class Agenda {
   std::map<Count, Trial*> under_way_;
 };
 
+// Those of every design, so that one refusal names all the prices that the search needs.
+std::optional<std::string> name_all_unpriced(const Points& points) {
+  std::vector<std::string> names;
+  for (Count point = 0; point < points.size(); ++point) {
+    if (points.without_seeds(point) != point) continue;
+    try {
+      Scenario scenario(points.document(point));
+      add_unpriced(scenario.parts(), scenario.experiment.fabric, names);
+    } catch (const Error&) {
+      // A design that cannot be built has no items.
+    }
+  }
+  return name_unpriced(names);
+}
+
 }  // namespace
 
 Search::Search(const Sweep& sweep, Feedback feedback) : sweep_(sweep), feedback_(std::move(feedback)) {
@@ -126,9 +142,11 @@ void Search::add_design(Count point) {
       throw bad_key("search",
                     "this key is required, as in search: {minimise: cost, subject_to: [\"simulated_s <= 20ms\"]}");
     if (trials_.empty()) std::tie(name_, spec_) = std::tie(scenario.experiment.name, *spec);
+    sizes_.add(document, trials_.emplace_back(scenario, spec_, label).design());
     for (const std::string& note : scenario.notes) feedback_.note(note);
-    trials_.emplace_back(scenario, spec_, label);
   } catch (const Error& error) {
+    if (const auto all = error.key() == "fabric.prices" ? name_all_unpriced(sweep_.points()) : std::nullopt)
+      throw located(bad_key(error.key(), *all), document);
     const std::string whose = trials_.empty() ? "" : "\nthat is in the design of " + describe_point(label);
     throw Error(error.status(), located(error, document).what() + whose);
   }

@@ -1,6 +1,7 @@
 // Finds the design of a sweep that has the least objective and meets the constraints, with as few replays as prove it.
 #pragma once
 
+#include "sim/search/like_sizes.hpp"
 #include "sim/search/trial.hpp"
 #include "sim/sweep/sweep.hpp"
 
@@ -31,6 +32,7 @@ class Search {
   std::string name_;
   SearchSpec spec_;
   std::vector<Trial> trials_;
+  LikeSizes sizes_;
 };
 
 }  // namespace fabricheck

@@ -20,6 +20,8 @@ Trial::Trial(Scenario& scenario, const SearchSpec& search, Record label) : searc
     scenario.workload();
     design_.ranks = scenario.shape().ranks;
   } catch (const Error& error) {
+    const bool was_sized = design_.accelerators.has_value();  // the formulas fail only where parts do not fit
+    if (was_sized && error.cause() != Cause::no_fit) throw;
     design_.outcome = Outcome::unbuildable;
     design_.reason = error.key() + ": " + error.what();
     return;
@@ -35,7 +37,6 @@ void Trial::judge_counts(Scenario& scenario) {
                             .graph = scenario.parts(),
                             .step = scenario.workload().step};
   Record known = parts_record(*counted.graph, experiment.fabric);
-  design_.unpriced = name_unpriced(*counted.graph, experiment.fabric);
   append(known, fabric_variables(experiment, counted, design_.ranks.value_or(1)));
 
   std::vector<std::string> of_rows = numeric_columns(experiment.blank_prediction());
@@ -49,11 +50,10 @@ void Trial::judge_counts(Scenario& scenario) {
   };
 
   std::string texts = "p " + search_->objective.text;  // a bare `lg` needs p
+  for (const Constraint& constraint : search_->constraints) texts += " " + constraint.text();
+  require_totals(texts, *counted.graph, experiment.fabric);
   search_->objective.check(all);
-  for (const Constraint& constraint : search_->constraints) {
-    constraint.check(all);
-    texts += " " + constraint.text();
-  }
+  for (const Constraint& constraint : search_->constraints) constraint.check(all);
   std::ranges::copy_if(known, std::back_inserter(variables_),
                        [&texts](const Field& field) { return mentions(texts, field.name); });
 
@@ -98,7 +98,8 @@ void Trial::judge_again(double best_time) {
 }
 
 void Trial::absorb(const PointRecord& record) {
-  if (record.rows.empty() && record.status == Status::bad_input) {
+  design_.was_refused = record.rows.empty() && record.status == Status::bad_input;
+  if (design_.was_refused && record.does_not_fit) {
     design_.outcome = Outcome::unbuildable;
     design_.reason = record.message;
     return;
@@ -106,7 +107,7 @@ void Trial::absorb(const PointRecord& record) {
   const std::string seed = points_.size() > 1 ? fmt::format(" (point {})", record.point) : "";
   const bool is_miswired = value_of(record.counts, "counts_verdict") == Value(std::string(name_of(Verdict::mismatch)));
   for (Standing& standing : standings_) {
-    if (record.rows.empty()) absorb_row({{}, record.message, record.was_cut_short}, seed, standing);
+    if (record.rows.empty()) absorb_row({{}, record.message, record.does_not_fit}, seed, standing);
     for (const PointRow& row : record.rows) {
       if (row.key().first == standing.algorithm) absorb_row(row, seed, standing);
     }
@@ -126,8 +127,11 @@ void Trial::absorb_row(const PointRow& row, const std::string& seed, Standing& s
   if (row.failure || is_mismatch) {
     standing.lacks_rows = true;
     const std::string why = row.failure ? *row.failure + seed : subject + "the replay is a mismatch";
-    if (row.was_cut_short || is_mismatch) standing.doubt = why;
-    if (!row.was_cut_short && !is_mismatch) violate(why, HUGE_VAL);
+    if (row.does_not_fit) {
+      violate(why, HUGE_VAL);
+    } else {
+      standing.doubt = why;
+    }
     return;
   }
   const double time = as_number(value_of(row.fields, column::simulated)).value_or(0);
@@ -137,17 +141,22 @@ void Trial::absorb_row(const PointRow& row, const std::string& seed, Standing& s
   append(variables, row.fields);
   variables.push_back({"m", row.key().second});
   variables.push_back({best_time_name, best_time_.value_or(time)});
-  try {
-    if (objective_needs_replay_)
-      standing.objective = std::max(standing.objective, search_->objective.evaluate(variables));
-    for (const Constraint* constraint : row_constraints_) {
-      if (!best_time_ && mentions(constraint->text(), best_time_name)) continue;
+  const auto evaluate = [&](const auto& use_formula) {
+    try {
+      use_formula();
+    } catch (const Error& error) {  // the names are known, so the row has no value for one, or the result is not finite
+      standing.lacks_rows = true;
+      standing.doubt = subject + error.key() + " has no value for this row";
+    }
+  };
+  if (objective_needs_replay_)
+    evaluate([&] { standing.objective = std::max(standing.objective, search_->objective.evaluate(variables)); });
+  for (const Constraint* constraint : row_constraints_) {
+    if (!best_time_ && mentions(constraint->text(), best_time_name)) continue;
+    evaluate([&] {
       if (const std::optional<std::string> violation = constraint->violation(variables))
         violate(subject + *violation, time);
-    }
-  } catch (const Error& error) {  // the names are known, so this row has no value for one, or the result is not finite
-    standing.lacks_rows = true;
-    violate(subject + error.key() + " has no value for this row", HUGE_VAL);
+    });
   }
 }
 
@@ -164,19 +173,19 @@ void Trial::conclude() {
     design_.time = best.time;
     if (objective_needs_replay_) design_.objective = best.objective;
   }
-  if (fails_by_counts_) return;
-  if (!best.violation.empty()) {
+  if (!fails_by_counts_ && !best.violation.empty()) {
     design_.outcome = Outcome::fails;
     design_.reason = best.violation;
-    return;
   }
   if (!is_whole) return;
-  if (best.doubt.empty()) design_.outcome = Outcome::passes;
+  const bool fails = fails_by_counts_ || !best.violation.empty();
+  if (!fails) design_.outcome = best.doubt.empty() ? Outcome::passes : Outcome::not_replayed;
+  // An algorithm in doubt matters if the outcome or the objective rests on it, or if the time is wanted for the front.
+  const bool is_open = !fails && (!best.doubt.empty() || objective_needs_replay_);
   for (const Standing& standing : standings_) {
-    const bool matters = !best.doubt.empty() || objective_needs_replay_;
-    if (!matters || standing.doubt.empty() || !standing.violation.empty()) continue;
-    design_.is_undecided = true;
-    design_.reason = standing.doubt;
+    if (standing.doubt.empty() || !(wants_time_ || (is_open && standing.violation.empty()))) continue;
+    design_.doubt = standing.doubt;
+    if (!fails) design_.reason = standing.doubt;
   }
 }
 

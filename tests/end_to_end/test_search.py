@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import answer, fabricheck, invoke, parse_csv, setting
+from support import answer, dragonfly, fabricheck, fat_tree, invoke, parse_csv, setting
 
 AXES = ["design", "fabric.link_speed", "fabric.oversubscription"]
 STUDY = {
@@ -154,10 +154,65 @@ def test_counts_are_the_graphs():
     assert answer("search", study)["best"]["objective"] == 1612
 
 
-def test_designs_of_different_sizes_get_a_note():
-    said = invoke("search", STUDY, "fabric.accelerators=null", "fabric.accelerators_per_server=null",
-                  "fabric.servers=4").stdout
-    assert "differ in their number of accelerators, from 4 to 32" in said
+BY_SERVERS = ["fabric.accelerators=null", "fabric.accelerators_per_server=null", "fabric.servers=4"]
+
+
+@pytest.mark.parametrize("more", [[], ["job.ranks=4"], ["sweep.fabric.servers=[4, 8]"], ["sweep.job.ranks=[2, 4]"],
+                                  ["sweep.design={tree: {fabric.kind: fat-tree}, "
+                                   "wide: {fabric.kind: fat-tree, fabric.accelerators_per_server: 8}}"]])
+def test_a_default_must_not_make_designs_differ_in_size(more):
+    said = invoke("search", STUDY, *BY_SERVERS, *more, status=2).stderr
+    assert "has 32 accelerators and that of point 0" in said and "fabric.accelerators_per_server" in said
+
+
+@pytest.mark.parametrize("sizes", [["fabric.accelerators_per_server=4", "sweep.fabric.servers=[1, 8]"],
+                                   ["sweep.fabric.accelerators_per_server=[1, 8]"]])
+def test_the_sweep_itself_may_set_the_size(sizes):
+    assert "accelerators, from 4 to 32" in invoke("search", STUDY, *BY_SERVERS, *sizes, limits("p > 0")).stdout
+
+
+def test_whole_groups_may_hold_more_than_the_job():
+    fly = {key: value for key, value in dragonfly(0, 4, 2, 2)["fabric"].items() if key != "groups"}
+    study = {"fabric": {"kind": "fat-tree", "accelerators": 20}, "search": {"minimise": "switches"},
+             "sweep": {"fabric": [{"kind": "fat-tree", "accelerators": 20}, {**fly, "accelerators": 20}]}}
+    assert [(one["accelerators"], one["ranks"]) for one in answer("search", study)["designs"]] == [(20, 20), (24, 20)]
+
+
+ROUTINGS = {**fat_tree(8, 4), "job": {"algorithms": "ring", "sizes": "8MB"}, "simulation": {"engine": "flow"},
+            "search": {"minimise": "simulated_s"}}
+
+
+@pytest.mark.parametrize("settings, words", [
+    pytest.param(["simulation.engine=simgrid", "sweep.routing.policy=[static, spray]"], "routing.policy",
+                 marks=pytest.mark.simgrid),
+    (["sweep.faults=[null, [{switch: leaf9}]]"], "'leaf9'"),
+    (["fabric={kind: fat-tree, servers: 4097}", "job.collective=all-to-all", "job.algorithms=direct",
+      "sweep.job.ranks=[2, 4097]"], "limited to 4,096 ranks"),
+    (["sweep.job.ranks=[2, 8]", "search.subject_to=simulated_s / (8 - p) < 1"], "has no value")])
+def test_a_design_that_could_not_be_judged_does_not_lose(settings, words):
+    for options in (["--out", "out"], ["--out", "out"]):  # the second reads the first's records
+        found = answer("search", ROUTINGS, *settings, options=options, status=3)
+        assert [design["outcome"] for design in found["designs"]] == ["passes", "not replayed"]
+        assert "not conclusive" in found["findings"][-1] and words in found["findings"][-1]
+    assert "best of those judged:" in invoke("search", ROUTINGS, *settings, status=3).stdout
+
+
+def test_a_front_needs_every_design():
+    dearer = ["search.minimise=link_speed",
+              "sweep.design={a: {fabric.link_speed: 100G}, b: {faults: [{switch: leaf9}]}}"]
+    assert answer("search", ROUTINGS, *dearer)["best"]["design"] == "a"
+    assert answer("search", ROUTINGS, *dearer, options=["--all"], status=3)["best"]["design"] == "a"
+
+
+@pytest.mark.parametrize("variant, outcome", [
+    ({"job.ranks": 99}, "unbuildable"), ({"routing.policy": "valiant"}, "unbuildable"),
+    ({"fabric.kind": "rail-optimised", "fabric.spines": "isolated"}, "unbuildable"),
+    ({"job.ranks": 3, "job.algorithms": "hierarchical-ring"}, "unbuildable"),
+    ({"faults": [{"switch": "leaf0"}]}, "fails")])
+def test_a_design_that_does_not_fit_is_judged_and_loses(variant, outcome):
+    found = answer("search", ROUTINGS, "fabric.servers=4", "fabric.accelerators_per_server=2",
+                   setting("sweep.design", {"plain": {}, "odd": variant}))
+    assert [design["outcome"] for design in found["designs"]] == ["passes", outcome]
 
 
 @pytest.mark.parametrize("spellings", [
@@ -195,11 +250,27 @@ def test_the_page_replaces_nothing(page):
     invoke("search", STUDY, options=["--out", "out", "--report", page], status=2)
 
 
-def test_a_winner_with_parts_that_have_no_price_is_flagged():
-    prices = {"switch": 1000, "transceiver": {"400G": 600}, "fibre": 1, "copper": 1, "nic": 1}
-    experiment = {"fabric": {"kind": "fat-tree", "servers": 64, "switch": {"ports": 16}, "prices": prices},
-                  "sweep": {"fabric.link_speed": ["400G", "800G"]},
-                  "search": {"minimise": "cost"}}
-    (finding,) = answer("search", experiment)["findings"]
-    assert finding.startswith("in the best design, the cost leaves out") and "transceiver at 800" in finding
-    assert any("cost leaves out" in each for each in answer("build", experiment, "fabric.link_speed=800G")["findings"])
+PARTLY = {"switch": 1000, "transceiver": {"400G": 600}, "fibre": 1, "copper": 1, "nic": 1}
+UNPRICED = {**fat_tree(64, 16, prices=PARTLY),
+            "job": {"ranks": 2}, "sweep": {"fabric.link_speed": ["400G", "800G"]}}
+
+
+@pytest.mark.parametrize("question", [{"minimise": "cost"}, {"minimise": "simulated_s * closed_form_cost"},
+                                      {"minimise": "switches", "subject_to": "graph_cost < 1e9"}])
+def test_a_cost_needs_every_price(question):
+    said = invoke("search", UNPRICED, setting("search", question), status=2).stderr
+    assert "fabric.prices:" in said and "transceiver at 800 Gb/s" in said
+    said = invoke("search", UNPRICED, setting("search", question), "fabric.prices.nic=null", status=2).stderr
+    assert "nic, transceiver at 800 Gb/s" in said
+
+
+def test_a_price_of_zero_is_a_price_and_other_questions_need_none():
+    # 8 leaves and 4 spines, and 64 each of fibres, copper cables and NICs
+    free = answer("search", UNPRICED, "search.minimise=cost", "fabric.prices.transceiver={400G: 600, 800G: 0}")
+    assert (free["best"]["point"], free["best"]["objective"]) == (1, 12_000 + 3 * 64)
+    assert answer("search", UNPRICED, "search.minimise=switches")["best"]["objective"] == 12
+
+
+def test_a_power_needs_that_of_every_switch():
+    slow = ["sweep.fabric.link_speed=[400G, 10G]", "search.minimise=power_w"]
+    assert "set fabric.switch.power" in invoke("search", UNPRICED, *slow, status=2).stderr
