@@ -11,14 +11,23 @@ namespace fabricheck {
 namespace {
 
 std::string shared_link(const BusyLink& busy, const ResultRow& row, const Fabric& fabric) {
-  if (busy.link == no_link) return "";
   return fmt::format("; the busiest of them, {}, was shared by {} flows{}", fabric.name(busy.link), busy.flows,
                      row.prediction.algorithm.is_program() ? "" : fmt::format(" in step {}", busy.step));
 }
 
-std::string on_scale_up_links(const Fabric& fabric, std::string_view comparison) {
-  return fmt::format("transfers inside {}s run on the scale-up links, {} than beta",
-                     domain_noun(fabric.servers().domains_span_servers()), comparison);
+double scale_up_rate(const Fabric& fabric) {
+  return fabric.link_class(fabric.scale_up_link(AcceleratorId{0})).capacity.bytes_per_second;
+}
+
+// The least and the most that an accelerator's ports can carry.
+std::pair<double, double> port_rates(const Fabric& fabric) {
+  std::pair rates(HUGE_VAL, 0.0);
+  for (const LinkId link : fabric.network_links()) {
+    if (fabric.link_class(link).tier != Tier::endpoint) continue;
+    const double rate = fabric.link_class(link).capacity.bytes_per_second * fabric.servers().stripes();
+    rates = {std::min(rates.first, rate), std::max(rates.second, rate)};
+  }
+  return rates;
 }
 
 std::string why_slower_alone(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
@@ -34,16 +43,19 @@ std::string why_slower_alone(const ResultRow& row, const ReplaySummary& quiet, c
     return fmt::format("transfers meet links that are slower than the rest; the busiest of them, {}, carries {}",
                        fabric.name(slow.link), format_bytes_per_second(slow.capacity));
   }
-  if (quiet.uses_scale_up && fabric.link_class(fabric.scale_up_link(AcceleratorId{0})).capacity.bytes_per_second < beta)
-    return on_scale_up_links(fabric, "slower");
-  return "a transfer alone runs slower than beta assumes";
+  // The scale-up links are named only if the ports cannot be the cause as well.
+  if (quiet.uses_scale_up && scale_up_rate(fabric) < beta && port_rates(fabric).first >= beta * (1 - tolerance::replay))
+    return "some transfers cross the scale-up links, which are slower than beta";
+  return "some transfers, timed alone, run slower than the formula assumes";
 }
 
 std::string why_faster_alone(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
-  const double ports = fabric.link_class(LinkId{0}).capacity.bytes_per_second * fabric.servers().stripes();
-  const bool is_beta_below_ports = row.prediction.cost.beta < ports * (1 - tolerance::replay);
-  return quiet.uses_scale_up && !is_beta_below_ports ? on_scale_up_links(fabric, "faster")
-                                                     : "a transfer alone runs faster than beta assumes";
+  const double beta = row.prediction.cost.beta;
+  if (!quiet.uses_scale_up || scale_up_rate(fabric) <= beta ||
+      beta < port_rates(fabric).second * (1 - tolerance::replay))
+    return "some transfers, timed alone, run faster than the formula assumes";
+  return fmt::format("transfers inside {}s run on the scale-up links, faster than beta",
+                     domain_noun(fabric.servers().domains_span_servers()));
 }
 
 std::string why_schedule_differs(const ResultRow& row) {
@@ -51,11 +63,14 @@ std::string why_schedule_differs(const ResultRow& row) {
   const double gap = row.gap(Gap::schedule);
   if (prediction.algorithm.origin == Origin::catalogue) return reasons_for(gap, prediction.caveats);
   if (prediction.step) return why_step_differs(*prediction.step, gap);
-  if (prediction.algorithm.is_program())
-    return "the replay takes the operations in another order than an ideal network would, or its collectives differ "
-           "from their formulas";
+  if (prediction.algorithm.is_program()) {
+    return fmt::format(
+        "where every transfer costs just alpha and beta, the operations take {} in the replay's order and with the "
+        "schedules of their collectives, and the longest chain by formula is {}",
+        format_seconds(prediction.time + gap), format_seconds(prediction.time));
+  }
   if (gap < 0 && std::fabs(gap + row.gap(Gap::contention)) < large_gap * -gap)
-    return "your formula seems to count the transfers that share a link, which this term leaves to the contention";
+    return "this term lets transfers share a link at no cost, and the contention adds the time back";
   return fmt::format(
       "your formula is too {} for your own schedule. Where every transfer costs just alpha and beta, in whole bytes, "
       "the schedule takes {}, and the formula gives {}",
@@ -69,26 +84,28 @@ std::string cause_of(Gap term, const ResultRow& row, const ReplaySummary& quiet,
     case Gap::schedule:
       return why_schedule_differs(row);
     case Gap::latency:
-      return costs ? "paths take longer than alpha assumes" : "most paths are shorter than alpha assumes";
+      return costs ? "some paths take longer than alpha assumes" : "some paths are shorter than alpha assumes";
     case Gap::bandwidth:
       return costs ? why_slower_alone(row, quiet, fabric) : why_faster_alone(row, quiet, fabric);
     case Gap::late:
-      return "the others wait for the late ranks";
+      return "the late ranks hold up the job";
     case Gap::contention:
-      if (!costs && quiet.alone_shares_ports)
-        return "transfers that start or end apart share their port less than the formula assumes";
-      if (costs && row.prediction.nccl && quiet.slow.link == quiet.shared.link && quiet.slow.link != no_link) {
+      if (!costs || quiet.shared.link == no_link) {
+        return fmt::format("the replay ends {} than if each transfer took its time alone{}", costs ? "later" : "sooner",
+                           quiet.alone_shares_ports ? ", on its share of the port" : "");
+      }
+      if (row.prediction.nccl && quiet.slow.link == quiet.shared.link && quiet.slow.link != no_link) {
         return fmt::format(
             "the channels share links that are slower than the rest; the busiest of them, {}, carries {}",
             fabric.name(quiet.slow.link), format_bytes_per_second(quiet.slow.capacity));
       }
-      return costs ? "the job's own flows share links" + shared_link(quiet.shared, row, fabric)
-                   : "sharing holds back flows that would have slowed the last of their transfer";
+      return "the job's own flows share links" + shared_link(quiet.shared, row, fabric);
     case Gap::neighbours:
       break;
   }
-  if (!costs) return "other jobs shift the job's flows so that they meet each other less";
-  if (summary.with_neighbours.link == no_link) return "the load of other jobs sends the job's flows along other paths";
+  if (!costs) return "the job ends sooner beside the other jobs than without them";
+  if (summary.with_neighbours.link == no_link)
+    return "the job ends later beside the other jobs, though it never shared a link with them";
   return "other jobs share the links" + shared_link(summary.with_neighbours, row, fabric);
 }
 

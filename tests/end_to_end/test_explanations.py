@@ -1,7 +1,9 @@
 """The sentences under the table of `run`."""
+import random
+
 import pytest
 
-from support import STUDIES, SUPERPOD, answer, exactly, fat_tree, invoke, one_switch
+from support import LINK, STUDIES, SUPERPOD, US, answer, exactly, fat_tree, gaps, invoke, one_switch, rails, result
 
 CUT = STUDIES / "failed-cables.yaml"
 
@@ -93,3 +95,29 @@ def test_neighbours_name_a_link_that_the_job_uses():
                          "faults": [{"cable": "node5.0:1", "capacity": 0.1}]})
     (sentence,) = [text for text in run["explanations"] if "neighbours add" in text]
     assert "node1.0:1" in sentence or "leaf0:2" in sentence
+
+
+def test_a_few_short_paths_are_not_called_most():
+    """Of a rank's 15 partners one is under its leaf and two more in its pod, 4 and 2 switches nearer than the rest."""
+    run = answer("run", fat_tree(16, 4), "job={collective: all-to-all, sizes: 0}")
+    assert run["results"][0]["gap_latency_s"] == exactly(-(4 + 2 * 2) * 0.3 * US)
+    assert run["explanations"][0].endswith(": some paths are shorter than alpha assumes")
+
+
+ALL_TO_ALL = ["job.collective=all-to-all", "routing.policy=spray", "simulation.engine=flow"]
+
+
+def test_a_port_hides_the_latency_of_a_change_of_rail():
+    """It carries the bytes of its own rail for the 1 us in which the others cross the scale-up links."""
+    fabric = rails(4, 4, spines="isolated", scale_up={"bandwidth": "450GB/s"})
+    assert gaps(result(fabric, "direct", "16MB", *ALL_TO_ALL)) == {}
+    assert gaps(result(fabric, "direct", 0, *ALL_TO_ALL)) == {"latency": exactly(US)}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_port_that_starts_on_near_partners_saves_latency_and_not_contention(seed):
+    draw = random.Random(seed)
+    down, leaves, chunk = draw.choice([2, 4]), draw.choice([3, 4]), int(10 ** draw.uniform(2, 6))
+    row = result(fat_tree(down * leaves, 2 * down), "direct", chunk * down * leaves, *ALL_TO_ALL)
+    # The partners under its leaf are two switches nearer.
+    assert gaps(row) == {"latency": pytest.approx(-min(0.6 * US, (down - 1) * chunk / LINK), rel=1e-6)}
