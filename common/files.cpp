@@ -68,6 +68,14 @@ mode_t mode_for(const std::string& path) {
   return 0666U & ~mask;
 }
 
+// Renaming needs no permission on the file that it replaces, and root may write to any.
+void require_not_read_only(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || ((status.st_mode & S_IWUSR) != 0 && access(path.c_str(), W_OK) == 0)) return;
+  throw bad_input("cannot write '" + printable(path) +
+                  "': it is read-only; choose another name, remove it, or make it writable with chmod u+w");
+}
+
 }  // namespace
 
 std::string system_failure(std::string_view action, const std::string& path) {
@@ -88,6 +96,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)), is_stream_(is
   if (is_stream_) {
     file_ = open_nameless(temporary_folder());
   } else {
+    require_not_read_only(path_);
     if (std::filesystem::is_symlink(path_, ignored) && std::filesystem::exists(path_, ignored)) {
       path_ = std::filesystem::canonical(path_).string();
     }
@@ -111,6 +120,10 @@ void OutputFile::flush() {
   if (std::fflush(file_.get()) != 0 || (!is_stream_ && fsync(fileno(file_.get())) != 0)) {
     throw unfinished(system_failure("write", path_));
   }
+}
+
+std::string OutputFile::draft() const {
+  return draft_path_.empty() ? descriptor_path(fileno(file_.get())) : draft_path_;
 }
 
 void OutputFile::commit(Existing existing) {

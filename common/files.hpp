@@ -18,6 +18,7 @@ struct FileCloser {
 using FileHandle = std::unique_ptr<std::FILE, FileCloser>;
 
 // A file that appears whole on `commit`, or not at all: until then, whatever had its name stays as it was.
+// A read-only file is refused.
 // A pipe or a device cannot be replaced, and gets the bytes on `commit`; so does "-", standard output.
 class OutputFile {
  public:
@@ -30,6 +31,10 @@ class OutputFile {
 
   // Makes sure that everything written has reached the disk, without giving it its name yet.
   void flush();
+
+  // A path by which to read back what has been flushed, until `commit`.
+  [[nodiscard]] std::string draft() const;
+
   enum class Existing { replace, keep };
   void commit(Existing existing = Existing::replace);
 

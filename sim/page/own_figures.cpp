@@ -41,6 +41,10 @@ RowTable OwnFigures::table(const Points* points) const {
   return {points, columns, claims_};
 }
 
+void OwnFigures::rename_if_taken(Figure& built_in) const {
+  while (std::ranges::count(specs_, built_in.id, &FigureSpec::name) > 0) built_in.id += "-built-in";
+}
+
 void OwnFigures::draw(const RowTable& table, bool is_whole_table, Report& report, const std::string& note) const {
   Figures own;
   for (const FigureSpec& spec : specs_) {
@@ -48,12 +52,12 @@ void OwnFigures::draw(const RowTable& table, bool is_whole_table, Report& report
       if (table.size() == 0) throw bad_input("there are no results to draw");
       require_columns(table, spec);
       own.push_back(column_figure(table, spec, rows_of(table, spec), note));
-      std::erase_if(report.figures, [&spec](const Figure& figure) { return figure.id == spec.name; });
     } catch (const Error& error) {
       (is_whole_table || were_given_now_ ? report.errors : report.notes)
           .push_back(fmt::format("figures: {} is left out, since {}", spec.name, error.what()));
     }
   }
+  for (Figure& built_in : report.figures) rename_if_taken(built_in);
   report.figures.insert(report.figures.begin(), own.begin(), own.end());
 }
 

@@ -21,6 +21,9 @@ class OwnFigures {
   // experiment can give, and otherwise only worth a note. `note` says which rows the table has.
   void draw(const RowTable& table, bool is_whole_table, Report& report, const std::string& note = {}) const;
 
+  // Where one of these has the name of a built-in figure, it is the built-in one that gets another.
+  void rename_if_taken(Figure& built_in) const;
+
  private:
   std::vector<FigureSpec> specs_;
   std::vector<Claim> claims_;

@@ -3,7 +3,7 @@
 
 #include "sim/output/json.hpp"
 #include "sim/page/html.hpp"
-#include "sim/page/page.hpp"
+#include "sim/page/own_figures.hpp"
 
 namespace fabricheck::page {
 
@@ -14,7 +14,7 @@ Report report_of_run(const Json& json, const FigureSpecs& specs);
 Report report_of_points(const Json& json, const FigureSpecs& specs);
 
 // The report's figures so far come before the Pareto figure, which is added to them.
-void add_search(Html& html, const Json& json, Report& report);
+void add_search(Html& html, const Json& json, const OwnFigures& own, Report& report);
 
 // The report's figures, after the messages about those that are left out.
 void add_figures(Html& html, const Report& report);

@@ -53,7 +53,7 @@ std::vector<Record> designs_in(const Json& json) {
 
 }  // namespace
 
-void add_search(Html& html, const Json& json, Report& report) {
+void add_search(Html& html, const Json& json, const OwnFigures& own, Report& report) {
   const Json& search = json.at("experiment").at("search");
   const std::string objective = search.at("minimise");
   const auto constraints = search.value("subject_to", std::vector<std::string>());
@@ -65,7 +65,9 @@ void add_search(Html& html, const Json& json, Report& report) {
                              best.empty() ? "None passes."
                                           : fmt::format("The best is {}, at {}.", describe_point(label),
                                                         format_amount(number_in(best, "objective").value_or(0)))));
-  add_pareto_figure(report.figures, designs, best, objective);
+  Figures front;
+  add_pareto_figure(front, designs, best, objective);
+  for (Figure& figure : front) own.rename_if_taken(report.figures.emplace_back(std::move(figure)));
   add_figures(html, report);
   const auto findings = json.value("findings", std::vector<std::string>());
   html.list("Findings of the search", findings, findings.size());
@@ -85,7 +87,7 @@ Report report_of_points(const Json& json, const FigureSpecs& specs) {
   Report report;
   if (json.contains("designs")) {
     add_figures_of_points(report, json, designs_in(json), specs);
-    add_search(html, json, report);
+    add_search(html, json, OwnFigures(experiment_in(json), specs), report);
   } else {
     const std::vector<Record> rows = records_under(json, "points");
     add_figures_of_points(report, json, rows, specs);

@@ -16,11 +16,11 @@ namespace page {
 namespace {
 
 // What the last search in the folder found.
-void add_stored_search(Html& html, const Folder& folder, Report& report) {
+void add_stored_search(Html& html, const Folder& folder, const OwnFigures& own, Report& report) {
   const std::string path = folder.file(search_result_file);
   std::ifstream stream(path);
   try {
-    if (stream) add_search(html, parse_json(stream), report);
+    if (stream) add_search(html, parse_json(stream), own, report);
   } catch (const Json::exception&) {
     throw bad_input(in_quotes(path) + " is not what `search` writes; run the search again, or remove the file");
   }
@@ -42,9 +42,9 @@ Report sweep_report(const Folder& folder, const FigureSpecs& figures) {
                   format_count(counts.missing), folder.version()));
   if (counts.failed + counts.missing > 0)
     html.paragraph("The figures leave out the points and rows that failed or are missing.");
-  Report of_search;
-  page::add_stored_search(html, folder, of_search);
   const page::OwnFigures own(folder.experiment(), figures);
+  Report of_search;
+  page::add_stored_search(html, folder, own, of_search);
 
   page::RowTable table = own.table(&results.points());
   Report report;

@@ -122,8 +122,22 @@ def test_figures_can_change_after_a_sweep_without_running_it_again():
     assert recorded() == list(range(6))
 
 
+@pytest.mark.parametrize("command, name", [("run", "time"), ("search", "pareto"), ("sweep", "pareto")])
+def test_a_figure_does_not_displace_the_built_in_one_of_its_name(command, name):
+    experiment = {**RING, "search": {"minimise": "switches"}, "figures": [{**TIME, "name": name, "title": "Mine"}]}
+    if command == "sweep":
+        invoke("search", experiment, options=["--out", "result"])
+    else:
+        Path("result").write_text(json.dumps(answer(command, experiment)))
+    fabricheck("report", "result", "-o", "page.html", "--figures", "drawn")
+    assert "Mine" in Path(f"drawn/{name}.svg").read_text()
+    assert "Mine" not in Path(f"drawn/{name}-built-in.svg").read_text()
+    assert sorted(figures(read_page())) == sorted(path.stem for path in Path("drawn").iterdir())
+
+
 def test_sized_sweeps_and_searches_have_figures():
-    experiment = {**RING, "fabric": {"kind": "fat-tree", "servers": 4, "prices": {"switch": 100}},
+    prices = {"switch": 100, "transceiver": 0, "fibre": 0, "copper": 0, "nic": 0}
+    experiment = {**RING, "fabric": {"kind": "fat-tree", "servers": 4, "prices": prices},
                   "sweep": {"fabric.servers": [64, 128]}, "figures": [{"x": "fabric.servers", "y": "cost"}]}
     for result in (answer("size", experiment), answer("search", experiment, "search.minimise=cost", options=["--all"])):
         figure = figures(report(result))["figure-1"]
@@ -135,7 +149,7 @@ def test_sized_sweeps_and_searches_have_figures():
     ("search", "simulated_s", "job.collective", ["all-reduce", "all-gather"], [3e9, 1.5e9]),
     ("size", "model_s", "job.collective", ["all-reduce", "all-gather"], [3e9, 1.5e9])])
 def test_a_search_or_a_sized_sweep_averages_no_axis_of_the_job(command, y, path, values, bytes_sent):
-    experiment = {**RING, "job": {"algorithms": "ring", "sizes": "2GB"}, "search": {"minimise": "power_w"},
+    experiment = {**RING, "job": {"algorithms": "ring", "sizes": "2GB"}, "search": {"minimise": "switches"},
                   "sweep": {"fabric.link_speed": ["8G", "16G"], path: values},
                   "figures": [{"x": "fabric.link_speed", "y": y}]}
     figure = figures(report(answer(command, experiment, options=["--all"] * (command == "search"))))["figure-1"]
