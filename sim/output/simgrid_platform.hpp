@@ -1,7 +1,6 @@
 // The export of a fabric as a SimGrid platform, for smpirun.
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -10,11 +9,8 @@
 
 namespace fabricheck {
 
-// The paths of platform.xml, hostfile and smpirun.args.
-std::array<std::string, 3> simgrid_files(const std::string& folder);
-
-// Writes those files, and returns sentences on what they hold and leave out.
-// A small fabric lists a route for every pair of accelerators, a large one for the pairs that `jobs` use.
+// Writes platform.xml, hostfile and smpirun.args, and returns sentences on what they hold and how to use them. A large
+// platform has routes only for `jobs`.
 std::vector<std::string> export_simgrid(const std::string& folder, const Network& network, const RoutingSpec& routing,
                                         const Placement& placement, const std::vector<Job>& jobs);
 

@@ -2,6 +2,7 @@
 
 SMPI adds 16 bytes to every message, which the comparisons allow for.
 """
+import random
 import re
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 import reference
-from support import TEXTBOOK, dragonfly, exactly, fat_tree, invoke, logged_result, rails, result
+from support import TEXTBOOK, dragonfly, exactly, fat_tree, invoke, logged_result, rails, result, setting
 
 pytestmark = pytest.mark.skipif(not (shutil.which("smpicc") and shutil.which("smpirun")), reason="needs SimGrid's MPI")
 
@@ -85,7 +86,8 @@ def test_a_ring_on_other_families(program, fabric, ranks):
 def test_the_routes_are_those_of_the_replay():
     fabric = fat_tree(27, 6, tiers=3, oversubscription=2)
     export(fabric)
-    routes = {(route.get("src"), route.get("dst")): [link.get("id") for link in route]
+    routes = {(route.get("src"), route.get("dst")): [
+                  link.get("id") for link in route if not link.get("id").startswith("padding")]
               for route in ElementTree.parse("platform/platform.xml").iter("route")}
     assert len(routes) == 27 * 27
     _, flows, _ = logged_result(fabric, "recursive-doubling", SIZE)
@@ -109,5 +111,31 @@ def test_a_large_platform_stops_at_any_other_pair(program):
     assert "timed" not in done.stdout
 
 
-def test_the_export_says_that_it_cannot_stripe():
-    assert "one route per pair" in export(fat_tree(4, ports_per_accelerator=2))
+@pytest.mark.parametrize("seed", range(12))
+def test_flows_of_unequal_latency_share_a_link_as_in_the_replay(program, seed):
+    draw = random.Random(seed)
+    fabric, ranks, algorithm = draw.choice([fat_tree(16, 4, nic_latency="0ns"), fat_tree(32, 8, oversubscription=3),
+                                            dragonfly(4, 2, 2, 2, cable_latency={"global": "3us"}),
+                                            rails(4, 4, 4, scale_up=SCALE_UP, spines="isolated"),
+                                            rails(4, 4, 4, scale_up={**SCALE_UP, "latency": "0ns"}, spines="isolated"),
+                                            fat_tree(300, 32, oversubscription=15)]), 16, "recursive-doubling"
+    experiment = {**fabric, "job": {"ranks": ranks, "placement": "random", "algorithms": algorithm},
+                  "routing": {"policy": draw.choice(["static", "ecmp"])}, "simulation": {"seed": seed},
+                  "faults": [{"cable": "node1.0:1", "capacity": draw.choice([0.3, 0.9])}]}
+    export(experiment)
+    assert smpi_time(program, algorithm, ranks) == exactly(our_time(experiment, algorithm, ranks))
+
+
+@pytest.mark.parametrize("key, value", [
+    ("fabric.planes", 2), ("fabric", fat_tree(4, ports_per_accelerator=2)["fabric"]),
+    ("routing.connections", 2), ("job.reduce_rate", "1GB/s"), ("simulation.pacing", "lockstep"),
+    ("job.algorithms", "nccl"), ("faults", [{"rank": 1, "delay": "1ms"}]),
+    ("neighbours", [{"placement": {"accelerators": [2, 3]}, "size": "1MB"}])])
+def test_what_would_take_another_time_is_refused(key, value):
+    experiment = {**fat_tree(4, scale_up=SCALE_UP), "job": {"ranks": 2}, "routing": {"policy": "ecmp"}}
+    if value == "nccl":
+        experiment["nccl"] = {"gpu": "h100"}
+    said = invoke("export", experiment, setting(key, value), options=["--as", "simgrid", "-o", "platform"],
+                  status=2).stderr
+    assert f" {key}" in said and "a SimGrid platform" in said
+    assert not Path("platform").exists()
