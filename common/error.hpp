@@ -10,8 +10,9 @@ namespace fabricheck {
 // The program's exit statuses.
 enum class Status { fine = 0, check_failed = 1, bad_input = 2, unfinished = 3 };
 
-// Why work failed, for those who react to more than the status.
-enum class Cause { stated, out_of_memory, killed, crashed };
+// Why work failed, for those who react to more than the status. `no_fit` is a fact about the design, unlike the others:
+// its parts cannot be put together, or the job cannot run on it.
+enum class Cause { stated, no_fit, out_of_memory, killed, crashed };
 
 // The one exception type. Its message names the place, the cause and, where there is one, the remedy.
 class Error : public std::runtime_error {
@@ -38,5 +39,9 @@ inline Error bad_key(std::string key, const std::string& message) {
 inline Error unfinished(const std::string& message, Cause cause = Cause::stated) {
   return {Status::unfinished, message, {}, cause};
 }
+inline Error bad_fit(std::string key, const std::string& message) {
+  return {Status::bad_input, message, std::move(key), Cause::no_fit};
+}
+inline Error unroutable(const std::string& message) { return unfinished(message, Cause::no_fit); }
 
 }  // namespace fabricheck

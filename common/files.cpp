@@ -122,10 +122,6 @@ void OutputFile::flush() {
   }
 }
 
-std::string OutputFile::draft() const {
-  return draft_path_.empty() ? descriptor_path(fileno(file_.get())) : draft_path_;
-}
-
 void OutputFile::commit(Existing existing) {
   flush();
   if (is_stream_) {

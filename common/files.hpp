@@ -32,9 +32,6 @@ class OutputFile {
   // Makes sure that everything written has reached the disk, without giving it its name yet.
   void flush();
 
-  // A path by which to read back what has been flushed, until `commit`.
-  [[nodiscard]] std::string draft() const;
-
   enum class Existing { replace, keep };
   void commit(Existing existing = Existing::replace);
 

@@ -19,6 +19,7 @@ struct Sizing {
   Parts formula;
   std::optional<Parts> even;      // by the rule of even wiring, in the families that have it
   std::optional<Parts> expected;  // what the graph must have; empty if the formula is only there for comparison
+  std::array<std::optional<Bandwidth>, network_tiers.size()> tier_speeds{};  // the commonest, where cables may differ
   Bandwidth bisection;
   Bandwidth sustained;  // per accelerator
   Duration alpha;

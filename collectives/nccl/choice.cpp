@@ -48,7 +48,7 @@ NcclAlgorithm tuners_algorithm(const Communicator& job, double bytes) {
       if (allows(job, algorithm, protocol.value) && (!best || own < *best)) best = own;
     }
   }
-  if (!best) throw bad_key("nccl.algorithms", join(refusals, ", and ") + "; add ring, which suits every job");
+  if (!best) throw bad_fit("nccl.algorithms", join(refusals, ", and ") + "; add ring, which suits every job");
   return best->second;
 }
 

@@ -38,7 +38,7 @@ std::string divisors_near(Count value, Count whole) {
 // `fitting` is a number whose divisors also meet the other rules for this key.
 void require_divides(const std::string& key, Count value, Count whole, std::string_view what, Count fitting) {
   if (whole % value == 0) return;
-  throw bad_key("workload.training." + key, fmt::format("{} does not divide the {}; {} would", value,
+  throw bad_fit("workload.training." + key, fmt::format("{} does not divide the {}; {} would", value,
                                                         whole == 1 ? fmt::format("number of {}, which is 1", what)
                                                                    : fmt::format("{} {}", whole, what),
                                                         divisors_near(value, fitting)));
@@ -65,7 +65,7 @@ Count require_degrees_fit(const TrainingSpec& spec, Count ranks) {
                   spec.layers / spec.pipeline);
   const Count data = rest / spec.pipeline;
   if (spec.data.value_or(data) != data) {
-    throw bad_key("workload.training.parallel.data",
+    throw bad_fit("workload.training.parallel.data",
                   fmt::format("the other degrees leave {} of the {}; give that, or set workload.ranks", data,
                               counted(ranks, "rank")));
   }
@@ -78,7 +78,7 @@ Count require_degrees_fit(const TrainingSpec& spec, Count ranks) {
   const Count unit = data * spec.micro_batch * (is_interleaved ? spec.pipeline : 1);
   if (spec.global_batch % unit == 0) return data;
   const Count below = spec.global_batch / unit * unit;
-  throw bad_key("workload.training.batch.global",
+  throw bad_fit("workload.training.batch.global",
                 fmt::format("{} is no multiple of {} data-parallel ranks x a micro-batch of {}{}; {}{} would be",
                             spec.global_batch, data, spec.micro_batch,
                             is_interleaved ? fmt::format(" x {} interleaved stages", spec.pipeline) : "",

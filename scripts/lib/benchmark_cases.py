@@ -105,7 +105,7 @@ TWINS = {
 SEARCH = [
     "fabric={accelerators: 16384, accelerators_per_server: 8, scale_up: {bandwidth: 450GB/s}}",
     "fabric.prices={leaf: 30000, switch: 40000, transceiver: {200G: 350, 400G: 600, 800G: 1100}, copper: 150,"
-    " nic: {200G: 900, 400G: 1500}}",
+    " fibre: 0, nic: {200G: 900, 400G: 1500}}",
     "job.algorithms=[hierarchical-ring, rabenseifner]", ECMP,
     "sweep.design={tree: {fabric.kind: fat-tree}, rails: {fabric.kind: rail-optimised, fabric.spines: shared},"
     " rail-only: {fabric.kind: rail-optimised, fabric.spines: isolated}}",

@@ -65,6 +65,7 @@ bool has_unit(std::string_view quantity) {
 // A lone variable sets the unit. A longer formula may have none, as a ratio of two times has.
 double parse_limit(const std::string& formula, const std::string& quantity) {
   const std::vector<const UnitOfName*> units = units_in(formula);
+  if (formula.find("cost") != std::string::npos) require_decimal_point(quantity);
   if (units.empty() || (!is_name(formula) && !has_unit(quantity)))
     return quantity.ends_with('%') ? parse_fraction(quantity) : parse_number(quantity);
   if (!has_unit(quantity) && units[0]->suffix != "_bytes") {

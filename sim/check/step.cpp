@@ -60,15 +60,12 @@ std::string why_step_differs(const StepPrediction& step, double gap) {
   const bool is_longer = gap > 0;
   if (charged > 0 && is_longer && spec.vocabulary > 0)
     reasons.emplace_back("the formula takes the mean stage, but the last also computes the output layer");
-  if (charged > 0 && is_longer)
-    reasons.push_back(
-        fmt::format("the formula charges {} pipeline hops, and the longest chain usually has more", charged));
+  if (charged > 0 && is_longer) reasons.push_back(fmt::format("the formula charges only {} pipeline hops", charged));
   if (charged > 0 && !is_longer && spec.zero >= 2)
     reasons.emplace_back("a stage reduces its gradients while the next already computes");
   if (!step.inexact.empty()) reasons.push_back("the formula of " + join(step.inexact, " and ") + " may not be exact");
-  if (reasons.empty() && charged > 0 && !is_longer)
-    reasons.emplace_back("the formula adds up work that different stages do at the same time");
-  if (reasons.empty()) reasons.emplace_back("groups differ in where they lie, or bytes are rounded up");
+  if (reasons.empty())
+    reasons.emplace_back("the formula adds up each stage's slowest groups, while the replay follows every rank");
   return join(reasons, "; ");
 }
 

@@ -11,8 +11,6 @@ std::vector<std::string> export_formats() {
 }
 
 Status export_command(const Arguments& arguments) {
-  if (arguments.inexact && arguments.export_as != "goal")
-    throw bad_input("--inexact is only for --as goal; leave it out");
   return with_experiment(arguments, [&](Scenario& scenario, Console& console) {
     for (const ExportFormat& format : fabric_exports) {
       if (format.name != arguments.export_as) continue;
@@ -22,7 +20,7 @@ Status export_command(const Arguments& arguments) {
       return Status::fine;
     }
     if (arguments.export_as == "goal") {
-      export_goal(scenario, arguments.output, arguments.inexact);
+      export_goal(scenario, arguments.output);
       return Status::fine;
     }
     for (const std::string& note : export_platform(scenario, arguments.output)) console.note(note);

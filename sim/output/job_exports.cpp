@@ -6,9 +6,7 @@
 
 #include "collectives/program/goal.hpp"
 #include "common/text.hpp"
-#include "sim/engine/flow/flow_engine.hpp"
 #include "sim/output/simgrid_platform.hpp"
-#include "sim/replay/jobs.hpp"
 #include "sim/run/replay_setup.hpp"
 
 namespace fabricheck {
@@ -20,41 +18,29 @@ void require_expressible(const Experiment& experiment, const std::string& format
     throw bad_key("neighbours", format + " has no neighbours; leave them out, as with --set neighbours=null");
   if (!experiment.late_ranks.empty())
     throw bad_key(experiment.late_ranks.front().key, format + " has no late ranks; leave this fault out");
-  if (experiment.runs_any(&Algorithm::reduces_in_switches)) {
+  if (experiment.simulation.pacing == Pacing::lockstep)
+    throw bad_key("simulation.pacing", format + " has no barrier between steps; write rendezvous");
+  const std::string key = experiment.workload ? "workload.algorithms" : "job.algorithms";
+  if (experiment.runs_any(&Algorithm::reduces_in_switches))
     throw bad_key(
-        experiment.workload ? "workload.algorithms" : "job.algorithms",
-        format + " has no switches that reduce, so it cannot express in-network; choose another, such as ring");
+        key, format + " has no switches that reduce, so it cannot express in-network; choose another, such as ring");
+  if (experiment.runs_any(&Algorithm::is_nccl))
+    throw bad_key(key, format + " lacks the rates and latencies of nccl; choose another algorithm, such as ring");
+}
+
+// A platform has one host for each accelerator, and one route for each pair of them.
+void require_one_route_a_pair(const ReplaySetup& setup, const Job& job) {
+  const Fabric& fabric = setup.network.fabric;
+  const bool has_rails = setup.network.spec.server.ports > fabric.servers().stripes();
+  if (job.program->ranks_are_servers && setup.network.spec.server.accelerators > 1)
+    throw bad_key("workload.rank",
+                  "a SimGrid platform has a host for each accelerator, and none for a server; write accelerator");
+  if (std::ranges::any_of(job.collectives, &PlacedSchedule::prefers_scale_up) && has_rails && fabric.has_scale_up() &&
+      !fabric.traits().isolated_rails && !setup.experiment.routing.cross_rail) {
+    throw bad_key("routing.cross_rail",
+                  "a SimGrid platform has one route for each pair, but by default only the all-to-all changes rail "
+                  "over the scale-up links; write scale-up or network");
   }
-}
-
-double replayed_time(const ReplaySetup& setup, const Job& job, Pacing pacing) {
-  ReplayOptions options{};
-  options.routing = setup.experiment.routing;
-  options.pacing = pacing;
-  LinkLoads loads;
-  return replay(setup.network, job, options, *make_flow_engine(), loads).time;
-}
-
-void require_same_time(const ReplaySetup& setup, const Prediction& row, const Job& job, OutputFile& file) {
-  constexpr double allowed = 1e-3;  // GOAL rounds computations to nanoseconds
-  file.flush();
-  LineReader reader(file.draft());
-  std::vector<std::string> notes;
-  Algorithm read_back;
-  read_back.origin = Origin::workload;
-  read_back.program = [program = std::make_shared<const Program>(read_goal(reader, notes))](const CostModel&, Bytes) {
-    return program;
-  };
-  const Job of_file = make_job(read_back, 0, setup.placement, {}, setup.network.fabric.servers(), setup.model);
-  const double own = replayed_time(setup, job, setup.experiment.simulation.pacing);
-  const double exported = replayed_time(setup, of_file, Pacing::rendezvous);
-  if (std::fabs(exported - own) <= allowed * own) return;
-  throw bad_key(
-      row.is_workload() ? "workload" : "job.algorithms",
-      fmt::format("{} takes {} on this fabric, but its GOAL file would take {}. In GOAL a send has no rate of "
-                  "its own and waits for no receiver or barrier, and those of one NIC go in turn. Add "
-                  "--inexact to write its messages all the same",
-                  row.name(), format_seconds(own), format_seconds(exported)));
 }
 
 }  // namespace
@@ -64,25 +50,19 @@ std::vector<std::string> export_platform(Scenario& scenario, const std::string& 
   const ReplaySetup setup(scenario);
   scenario.predictions();  // throws if an algorithm does not fit the job
   require_expressible(experiment, "a SimGrid platform");
-  if (experiment.runs_any(&Algorithm::is_nccl)) {
-    throw bad_key(experiment.workload ? "workload.algorithms" : "job.algorithms",
-                  "a SimGrid platform lacks the rates and latencies of nccl; choose another algorithm, such as ring");
-  }
   if (experiment.job.reduce_rate)
     throw bad_key("job.reduce_rate", "on a SimGrid platform reducing takes no time; leave this key out");
-  if (experiment.simulation.pacing == Pacing::lockstep)
-    throw bad_key("simulation.pacing", "a SimGrid platform has no barrier between steps; write rendezvous");
   std::vector<Job> jobs;
   for (const Algorithm& algorithm : experiment.job.algorithms) {
     for (const Bytes size : experiment.job.sizes) {
-      jobs.push_back(setup.job(algorithm, size));
+      require_one_route_a_pair(setup, jobs.emplace_back(setup.job(algorithm, size)));
       if (algorithm.origin != Origin::formulas) break;  // its pairs are those of every size
     }
   }
   return export_simgrid(folder, setup.network, experiment.routing, setup.placement, jobs);
 }
 
-void export_goal(Scenario& scenario, const std::string& path, bool may_be_inexact) {
+void export_goal(Scenario& scenario, const std::string& path) {
   const std::vector<Prediction> rows = scenario.predictions();
   if (rows.size() > 1) {
     throw bad_key("job", "a GOAL file holds one algorithm at one size; choose them, as in --set job.algorithms=" +
@@ -98,7 +78,6 @@ void export_goal(Scenario& scenario, const std::string& path, bool may_be_inexac
   OutputFile file(path);
   write_goal(lone != nullptr ? as_program(*lone->schedule, lone->size, job.model.network.gamma) : *job.program,
              job.user_ranks, file);
-  if (!may_be_inexact) require_same_time(setup, rows[0], job, file);
   file.commit();
 }
 

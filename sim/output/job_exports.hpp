@@ -1,4 +1,4 @@
-// The exports that stand for a job, and so must take the time of its replay. Each refuses what it cannot express.
+// The exports that stand for a job. Each refuses what it cannot express.
 #pragma once
 
 #include <string>
@@ -11,7 +11,6 @@ namespace fabricheck {
 // Returns the notes for the user.
 std::vector<std::string> export_platform(Scenario& scenario, const std::string& folder);
 
-// Unless it `may_be_inexact`, the file is read back and replayed before it gets its name.
-void export_goal(Scenario& scenario, const std::string& path, bool may_be_inexact);
+void export_goal(Scenario& scenario, const std::string& path);
 
 }  // namespace fabricheck

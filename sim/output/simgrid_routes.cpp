@@ -22,7 +22,7 @@ Pairs pairs_of(const std::vector<Job>& jobs) {
   Pairs pairs;
   for (const Job& job : jobs) {
     for (std::uint32_t rank = 0; rank < job.program->ranks(); ++rank) {
-      for (const std::int32_t partner : job.program->list(rank).partners)
+      for (const auto [partner, queue] : job.program->list(rank).partners)
         pairs.emplace_back(job.accelerators[rank], job.accelerators[rank + narrow(partner)]);
     }
     for (const PlacedSchedule& own : job.collectives) {

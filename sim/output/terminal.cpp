@@ -71,7 +71,7 @@ std::string parts_section(const FabricSpec& spec, const StudyResult& result, con
       row.emplace_back(exact != nullptr ? format_count(*exact) : format_amount(number),
                        list[i].value == lists.front()[i].value ? Ink::plain : Ink::yellow);
     }
-    if (sum > 0 || lists.front()[i].name == "cost") table.add(std::move(row));
+    if (sum > 0 || (lists.front()[i].name == "cost" && as_number(lists.front()[i].value))) table.add(std::move(row));
   }
   std::string out = "\n" + table.render(style);
   if (result.counts_verdict) {
@@ -235,8 +235,8 @@ std::string results_section(const Experiment& experiment, const StudyResult& res
   const double rate_tolerance = experiment.simulation.rate_tolerance.value_or(0);
   const std::string how =
       fmt::format("  engine {}{}, {} routing, {} pacing{}\n\n", result.rows.front().engine,
-                  experiment.simulation.engine == EngineKind::both ? " (SimGrid and flow)" : "", experiment.routing.policy,
-                  name_of(experiment.simulation.pacing),
+                  experiment.simulation.engine == EngineKind::both ? " (SimGrid and flow)" : "",
+                  experiment.routing.policy, name_of(experiment.simulation.pacing),
                   rate_tolerance > 0 ? "; " + style(Ink::yellow, approximate_by(rate_tolerance)) : "");
   return job_heading(experiment, result.rows.front().prediction, style) + how + table.render(style) +
          (explanations.empty() ? "" : "\n" + bullets(explanations)) + (ranking.empty() ? "" : "\n" + bullets(ranking));

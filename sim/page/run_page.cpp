@@ -81,6 +81,9 @@ Report report_of_run(const Json& json, const FigureSpecs& specs) {
     summary += "They are " + approximate_by(tolerance) + ". ";
   if (const std::string verdict = text_in(head, "counts_verdict"); !verdict.empty())
     summary += "Counts: " + verdict + ". ";
+  const Json scale_up = json.at("experiment").value("fabric", Json::object()).value("scale_up", Json());
+  summary += scale_up.is_object() ? "Scale-up links of " + text_in(record_of(scale_up), "bandwidth") + ". "
+                                  : "No scale-up links. ";
   html.paragraph(summary + "Computed by fabricheck " + text_in(head, "version") + ".");
   add_figures(html, report);
   for (const auto& [key, heading] : {std::pair{"ranking", "The fastest algorithm"}, std::pair{"findings", "Findings"},

@@ -15,7 +15,7 @@ Error cannot_meet(const PlacedRanks& job, std::uint32_t from, std::uint32_t to, 
   return {why.status(),
           fmt::format("rank {} and rank {}{} cannot meet: {}", index(job.user_ranks[from]), index(job.user_ranks[to]),
                       job.name.empty() ? "" : " of " + job.name, why.what()),
-          why.key()};
+          why.key(), why.cause()};
 }
 
 }  // namespace
@@ -159,7 +159,11 @@ Clocks Dispatcher::cost_of_stream(std::uint32_t slot, Bytes bytes, double second
 }
 
 // The formula counts this sharing, so it is no contention: even alone, the transfer has only its part of the port.
-Clocks Dispatcher::cost_on_shared_port(std::uint32_t slot, Bytes bytes, const Cost& formula, double sharers) const {
+Clocks Dispatcher::cost_on_shared_port(std::uint32_t slot, Bytes bytes, const PlacedSchedule& job, Rank from,
+                                       bool in_domain) {
+  const Cost& formula = in_domain ? job.model.in_domain : job.model.network;
+  const double sharers = job.schedule->port_sharers(from, in_domain);
+  const SharedPort& shared = shared_ports_.of(job, from, in_domain, router_);
   const Slot& state = slots_[slot];
   const Fabric& fabric = network_.fabric;
   double port = 0;
@@ -171,8 +175,9 @@ Clocks Dispatcher::cost_on_shared_port(std::uint32_t slot, Bytes bytes, const Co
     port /= fabric.servers().accelerators_per_port();
   }
   Clocks cost = cost_at(slot, bytes, formula.alpha, formula.beta / sharers);
+  cost.times[Clocks::own_latency] = shared.time_of(state.latency, real(bytes) / formula.beta);
   if (port == 0) return cost;  // its flows leave by other ranks' ports
-  const double alone = std::max(cost[Clocks::alone], state.latency + real(bytes) * sharers / port);
+  const double alone = std::max(cost[Clocks::alone], shared.time_of(state.latency, real(bytes) / port));
   cost.times[Clocks::alone] = cost.times[Clocks::alone_and_late] = alone;
   return cost;
 }

@@ -6,6 +6,7 @@
 
 #include "sim/engine/engine.hpp"
 #include "sim/replay/job.hpp"
+#include "sim/replay/shared_port.hpp"
 #include "topology/routing/router.hpp"
 
 namespace fabricheck {
@@ -57,14 +58,13 @@ class Dispatcher {
   }
 
   // Of the transfer that was last dispatched in the slot.
-  [[nodiscard]] Clocks cost(std::uint32_t slot, Bytes bytes, const PlacedSchedule& job, Rank from,
-                            bool in_domain) const {
+  [[nodiscard]] Clocks cost(std::uint32_t slot, Bytes bytes, const PlacedSchedule& job, Rank from, bool in_domain) {
     const Schedule::Dimensions& dimensions = job.schedule->dimensions();
     const Cost& formula = in_domain ? job.model.in_domain : job.model.network;
     if (dimensions.stream_seconds > 0) [[unlikely]]
       return cost_of_stream(slot, bytes, job.schedule->stream_seconds(from));
     if (dimensions.shares_ports) [[unlikely]]
-      return cost_on_shared_port(slot, bytes, formula, job.schedule->port_sharers(from, in_domain));
+      return cost_on_shared_port(slot, bytes, job, from, in_domain);
     return cost_at(slot, bytes, formula.alpha, formula.beta * dimensions.beta_factor);
   }
 
@@ -136,7 +136,8 @@ class Dispatcher {
     return {{alpha + draining, state.latency + draining, alone, alone}};
   }
   [[nodiscard]] Clocks cost_of_stream(std::uint32_t slot, Bytes bytes, double seconds) const;
-  [[nodiscard]] Clocks cost_on_shared_port(std::uint32_t slot, Bytes bytes, const Cost& formula, double sharers) const;
+  [[nodiscard]] Clocks cost_on_shared_port(std::uint32_t slot, Bytes bytes, const PlacedSchedule& job, Rank from,
+                                           bool in_domain);
   [[nodiscard]] double time_staggered(std::uint32_t slot, double waited = 0) const;
 
   const Network& network_;
@@ -148,6 +149,7 @@ class Dispatcher {
   std::vector<double> latencies_;  // by flow, where a slot has several
   std::vector<std::pair<LinkId, double>> loads_;
   std::map<const PlacedSchedule*, std::vector<Path>> trees_;  // by reduction in the switches, and then by stripe
+  SharedPorts shared_ports_;
   bool alone_is_lower_bound_ = true;
 };
 

@@ -98,7 +98,7 @@ JobShape shape_of_groups(const Placement& placement, const PlacementSpec& spec, 
   const auto needy = std::ranges::find(algorithms, Numbering::by_domain, &Algorithm::numbering);
   for (Count first = 0; needy != algorithms.end() && first < order.size(); first += spec.groups->size) {
     if (lie_alike(shape, shape_at(first))) continue;
-    throw bad_key(
+    throw bad_fit(
         spec.key + ".groups",
         fmt::format("{} has one prediction for all the groups, so they must fill their servers alike, but that of "
                     "rank {} does not as that of rank 0 does; change the groups or the placement",

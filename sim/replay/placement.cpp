@@ -44,7 +44,7 @@ Placement listed_accelerators(const PlacementSpec& spec, const Servers& servers)
   std::vector<bool> is_listed(servers.accelerator_count());
   for (const Count number : spec.accelerators) {
     if (number >= is_listed.size())
-      throw bad_key(key,
+      throw bad_fit(key,
                     fmt::format("there is no accelerator {}; they run from 0 to {}", number, is_listed.size() - 1));
     if (is_listed[number]) throw bad_key(key, fmt::format("accelerator {} is listed twice", number));
     is_listed[number] = true;
@@ -70,7 +70,7 @@ Placement listed_hosts(const PlacementSpec& spec, const Fabric& fabric) {
   for (const std::string& host : hosts) {
     const auto found = unlisted.find(host);
     if (found == unlisted.end()) {
-      throw bad_key(key, fmt::format("there is no server {}; they run from {} to {}", in_quotes(host),
+      throw bad_fit(key, fmt::format("there is no server {}; they run from {} to {}", in_quotes(host),
                                      fabric.name(ServerId{0}), fabric.name(ServerId{servers.count() - 1})));
     }
     if (found->second == none) throw bad_key(key, in_quotes(host) + " is listed twice");
@@ -97,13 +97,13 @@ Placement free_in_order(const PlacementSpec& spec, const Fabric& fabric, const P
 
 Count ranks_within(const PlacementSpec& spec, Count room) {
   if (spec.ranks.value_or(room) > room) {
-    throw bad_key(spec.key == "workload" ? spec.key : spec.key + ".ranks",
+    throw bad_fit(spec.key == "workload" ? spec.key : spec.key + ".ranks",
                   fmt::format("{} do not fit on {}", counted(*spec.ranks, "rank"),
                               counted(room, spec.takes_servers ? "server" : "accelerator")));
   }
   const Count ranks = spec.ranks.value_or(room);
   if (const auto& groups = spec.groups; groups && ranks % (groups->size * groups->stride) != 0) {
-    throw bad_key(spec.key + ".groups",
+    throw bad_fit(spec.key + ".groups",
                   fmt::format("size x stride is {}, which must divide the {}",
                               format_count(groups->size * groups->stride), counted(ranks, "rank")));
   }

@@ -78,7 +78,7 @@ void require_fit(const Algorithm& algorithm, const JobShape& shape, const Placem
                  const FabricSpec& hardware, const std::function<Fabric()>& fabric, const Placement& taken) {
   if (shape.is_even() || !algorithm.needs_even_domains) return;
   if (spec.groups) {
-    throw bad_key(spec.key + ".groups",
+    throw bad_fit(spec.key + ".groups",
                   fmt::format("{} needs equally many of a group's ranks in each of its servers or scale-up domains",
                               algorithm.name));
   }
@@ -88,7 +88,7 @@ void require_fit(const Algorithm& algorithm, const JobShape& shape, const Placem
   const bool is_packed = shape.first_ranks.empty() && spec.kind == PlacementSpec::Kind::packed;
   const OddDomains domains = is_packed ? odd_when_packed(shape, hardware.server) : from_graph(fabric());
   const std::string_view noun = domain_noun(hardware.domain_size() > hardware.server.accelerators);
-  throw bad_key(
+  throw bad_fit(
       "job.algorithms",
       fmt::format("{} needs equally many ranks in each of the job's {}s, but {} ranks lie in {}, with up to {} in one; "
                   "change job.ranks or the placement. Here {} where the others have {}; {}.placement: {{hosts: "

@@ -63,6 +63,8 @@ bool bears_on_claims(const Axis& axis) {
 
 Record fabric_variables(const Experiment& experiment, const StudyResult& result, Count ranks) {
   const FabricSpec& spec = experiment.fabric;
+  const double port_speed =
+      spec.is_from_file() ? result.model.line_rate / real(spec.planes) : spec.link_speed.bytes_per_second;
   Record variables = cost_variables(result.model, ranks);
   append(variables,
          {{"servers", result.sizing.servers},
@@ -70,7 +72,7 @@ Record fabric_variables(const Experiment& experiment, const StudyResult& result,
           {"accelerators_per_server", spec.server.accelerators},
           {"ports_per_server", spec.server.ports},
           {"ports_per_accelerator", spec.server.ports_per_accelerator()},
-          {"link_speed", spec.link_speed.bytes_per_second},
+          {"link_speed", port_speed},
           {"efficiency", spec.efficiency},
           {"nic_latency", spec.nic_latency.seconds},
           {"switch_latency", spec.default_switch.latency.seconds},
@@ -80,7 +82,9 @@ Record fabric_variables(const Experiment& experiment, const StudyResult& result,
                                                              : result.sizing.servers},
           {"accelerators_per_domain", std::min(spec.domain_size(), result.sizing.accelerators)}});
   for (const Tier tier : network_tiers) {
-    if (spec.has_tier(tier)) variables.push_back({key_name(tier) + "_speed", spec.speed(tier).bytes_per_second});
+    const Bandwidth speed = result.sizing.tier_speeds.at(index(tier)).value_or(spec.speed(tier));
+    if (spec.has_tier(tier))
+      variables.push_back({key_name(tier) + "_speed", tier == Tier::endpoint ? port_speed : speed.bytes_per_second});
   }
   append(variables, result.sizing.parameters);
   append(variables, closed_form_record(result.sizing, spec));
@@ -115,6 +119,8 @@ std::vector<ClaimCheck> evaluate_claims(const Experiment& experiment, const Stud
 
   std::vector<ClaimCheck> checks;
   for (const ClaimSpec& claim : experiment.claims) {
+    require_totals(claim.predicts + " " + claim.formula, result.graph.value_or(result.sizing.formula),
+                   experiment.fabric);
     if (std::count(of_job.begin(), of_job.end(), claim.predicts) == 0) {
       if (std::count(of_fabric.begin(), of_fabric.end(), claim.predicts) == 0) {
         of_job.insert(of_job.end(), of_fabric.begin(), of_fabric.end());

@@ -117,7 +117,7 @@ Algorithm load_algorithm_file(const OwnAlgorithm& own) {
   algorithm.collective = file->collective;
   algorithm.check = [key, ranks = file->ranks](const JobShape& job, const CostModel&, Bytes) {
     if (job.ranks == ranks) return;
-    throw bad_key(key + ".file", fmt::format("the file is for {0}, and is run on {1}; set `ranks: {2}`, or `groups: "
+    throw bad_fit(key + ".file", fmt::format("the file is for {0}, and is run on {1}; set `ranks: {2}`, or `groups: "
                                              "{{size: {2}}}` for many copies at once",
                                              counted(ranks, "rank"), format_count(job.ranks), ranks));
   };

@@ -68,7 +68,7 @@ class CollectiveCosts {
     const auto& [shape, model] = place_;
     const std::string key = "workload.algorithms." + std::string(name_of(algorithm.collective));
     if (algorithm.needs_even_domains && !shape.is_even()) {
-      throw bad_key(key, fmt::format("{} needs equally many of a group's ranks in each of its servers or scale-up "
+      throw bad_fit(key, fmt::format("{} needs equally many of a group's ranks in each of its servers or scale-up "
                                      "domains, and a group of rank {} has up to {} of its {} in one of {}",
                                      algorithm.name, index(first_member_), shape.max_ranks_per_domain, shape.ranks,
                                      shape.domains));

@@ -79,8 +79,10 @@ class Agenda {
   [[nodiscard]] double fraction_done() const { return order_.empty() ? 1 : real(settled_) / real(order_.size()); }
 
  private:
+  // A failure of revision 0 does not say whether it is the design's fault.
   [[nodiscard]] bool has(Count point) const {
-    return earlier_ != nullptr && earlier_->has(point) && (!retries_failed_ || earlier_->is_complete(point));
+    if (earlier_ == nullptr || !earlier_->has(point)) return false;
+    return earlier_->head(point).is_complete() || (!retries_failed_ && earlier_->head(point).revision > 0);
   }
   [[nodiscard]] bool ends_the_search(const Trial& trial) const {
     return stops_at_first_ && trial.design().outcome == Outcome::passes;

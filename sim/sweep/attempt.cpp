@@ -84,10 +84,12 @@ void PointAttempt::take(PointRecord outcome, bool was_stopped) {
 }
 
 void PointAttempt::take_row(PointRow& row, const PointRecord& outcome, bool was_stopped) {
-  if (was_stopped || !whole_failure_ || outcome.status != whole_failure_->status) is_fault_of_point_ = false;
+  if (was_stopped || !whole_failure_ || outcome.status != whole_failure_->status ||
+      outcome.does_not_fit != whole_failure_->does_not_fit)
+    is_fault_of_point_ = false;
   if (outcome.has_failed()) {
     row.failure = row.name() + ": " + outcome.message;
-    row.was_cut_short = outcome.was_cut_short;
+    row.does_not_fit = outcome.does_not_fit;
     return;
   }
   row = outcome.rows.at(0);

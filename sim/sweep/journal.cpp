@@ -50,7 +50,7 @@ std::string encode_record(const PointRecord& record, std::string_view identity) 
     if (row.failure) {
       failed.push_back(
           {{"row", rows.size() + failed.size()}, {"message", *row.failure}, {"fields", json_of(row.fields)}});
-      if (row.was_cut_short) failed.back()["cut_short"] = true;
+      if (row.does_not_fit) failed.back()["does_not_fit"] = true;
     } else {
       rows.push_back(json_of(row.fields));
     }
@@ -62,7 +62,7 @@ std::string encode_record(const PointRecord& record, std::string_view identity) 
             {"rows", std::move(rows)},
             {"counts", json_of(record.counts)}};
   if (!failed.empty()) json["failed_rows"] = std::move(failed);
-  if (record.was_cut_short) json["cut_short"] = true;
+  if (record.does_not_fit) json["does_not_fit"] = true;
   std::string rest = json_text(json, -1);
   rest.pop_back();
   const std::string body = fmt::format("{}{}{}{}{},{}", before_status, static_cast<int>(record.status), before_point,
@@ -98,12 +98,12 @@ PointRecord decode_record(std::string_view line) {
                        json.at("message"),
                        {},
                        record_of(json.at("counts")),
-                       json.value("cut_short", false)};
+                       json.value("does_not_fit", false)};
     for (const Json& row : json.at("rows")) record.rows.push_back({record_of(row)});
     for (const Json& row : json.value("failed_rows", Json::array())) {
       const auto at = static_cast<std::ptrdiff_t>(std::min(row.at("row").get<std::size_t>(), record.rows.size()));
       record.rows.insert(record.rows.begin() + at, {record_of(row.at("fields")), row.at("message").get<std::string>(),
-                                                    row.value("cut_short", false)});
+                                                    row.value("does_not_fit", false)});
     }
     return record;
   } catch (const Json::exception& error) {

@@ -19,7 +19,7 @@ using RowKey = std::pair<std::string, Count>;  // algorithm and size
 struct PointRow {
   Record fields;  // of a failed row, only its collective, algorithm and size
   std::optional<std::string> failure{};
-  bool was_cut_short = false;  // its failure is a limit or a crash, and says nothing about the experiment
+  bool does_not_fit = false;  // its failure is a fact about the design, and no refusal, limit or crash
 
   [[nodiscard]] RowKey key() const;
   [[nodiscard]] std::string name() const;  // "ring at 1 GiB"
@@ -33,7 +33,7 @@ struct PointRecord {
   std::string message{};
   std::vector<PointRow> rows{};  // none if the point failed as a whole
   Record counts{};
-  bool was_cut_short = false;  // as for a row, if the point failed as a whole
+  bool does_not_fit = false;  // as for a row, if the point failed as a whole
 
   [[nodiscard]] bool has_failed() const { return is_failure(status); }
   [[nodiscard]] Count failed_rows() const;

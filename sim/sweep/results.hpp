@@ -55,7 +55,7 @@ class SweepResults {
   [[nodiscard]] PointCounts counts() const;
 
   // Of a point that it has.
-  [[nodiscard]] bool is_complete(Count point) const { return entries_[point].head.is_complete(); }
+  [[nodiscard]] const RecordHead& head(Count point) const { return entries_[point].head; }
   [[nodiscard]] PointRecord record(Count point) const;
 
   // In point order.

@@ -4,6 +4,7 @@
 
 #include "common/text.hpp"
 #include "sim/experiment/short_forms.hpp"
+#include "topology/family.hpp"
 
 namespace fabricheck {
 namespace {
@@ -40,6 +41,39 @@ bool crossed_rails_by_network(const Document& point, const SweepOrigin& origin) 
   return origin.revision == 0 && has_collectives(point) && !has_key(point, "routing.cross_rail");
 }
 
+// Whether a test holds for the point as it is read today. A point that is now refused gets no new rows to mix with.
+template <class Test>
+bool holds_for(const Document& point, Test test) {
+  try {
+    return test(read_experiment(point).experiment);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool lacks_a_total(const Document& point) {
+  return holds_for(point, [](const Experiment& experiment) {
+    const FabricSpec& spec = experiment.fabric;
+    return !spec.is_from_file() && !notes_on_bill(size_fabric(spec).as_built(), spec).empty();
+  });
+}
+
+bool runs_direct(const Document& point) {
+  return holds_for(point, [](const Experiment& experiment) {
+    if (experiment.is_training() && experiment.workload->training.expert == 1) return false;
+    return experiment.runs_any([](const Algorithm& algorithm) { return algorithm.name == "direct"; });
+  });
+}
+
+bool may_pick_ports(const Document& point) {
+  return holds_for(point, [](const Experiment& experiment) {
+    return experiment.workload && experiment.workload->kind == WorkloadKind::goal &&
+           experiment.fabric.server.ports_per_accelerator() > 1;
+  });
+}
+
+bool has_log(const Document& point) { return has_key(point, "job.measured"); }
+
 // A test may take in more points than the change did, but never fewer.
 struct Change {
   std::uint32_t revision;  // the first that has it
@@ -48,12 +82,10 @@ struct Change {
 };
 
 constexpr std::array changes{Change{1, "an import's hosts and line rate are read differently", is_imported},
-                             Change{1, "the NICs of a GOAL file pick ports", [](const Document& point) {
-                                      return has_key(point, "workload.goal") &&
-                                             (has_key(point, "fabric.ports_per_accelerator") ||
-                                              has_key(point, "fabric.ports_per_server") ||
-                                              has_key(point, "fabric.planes"));
-                                    }}};
+                             Change{1, "the NICs of a GOAL file pick ports", may_pick_ports},
+                             Change{1, "a cost or a power that lacks an item is empty", lacks_a_total},
+                             Change{1, "the gap terms of direct are divided differently", runs_direct},
+                             Change{1, "OSU's Transmit Size is read from a log", has_log}};
 
 }  // namespace
 

@@ -119,12 +119,12 @@ class Workers {
     if (outcome.kind == TaskOutcome::Kind::died) message = subject + "could not finish: ";
     if (outcome.kind == TaskOutcome::Kind::timed_out) message = subject;
     message += replace_all(error.what(), "\n", "; ");
-    if (order_.limits.memory && error.cause() != Cause::stated)
+    if (order_.limits.memory && error.cause() != Cause::stated && error.cause() != Cause::no_fit)
       message += "; the memory limit is " + format_size(*order_.limits.memory);
     return {.point = task.point,
             .status = error.status(),
             .message = message,
-            .was_cut_short = outcome.kind != TaskOutcome::Kind::threw || error.cause() != Cause::stated};
+            .does_not_fit = error.cause() == Cause::no_fit};
   }
 
   void take_reply(const Attempt& attempt, const PointTask& task, std::string_view line) {

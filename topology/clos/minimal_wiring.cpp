@@ -168,7 +168,7 @@ std::vector<Lower> build_tier(FabricBuilder& builder, const std::vector<Lower>& 
 void wire_minimally(FabricBuilder& builder, const ClosShape& shape, const std::vector<Lower>& leaves) {
   const UpperTiers parts = upper_tiers_by_formula(shape);
   if (parts.leaf_spine_links < leaves.size()) {
-    throw bad_key(
+    throw bad_fit(
         "fabric.wiring",
         fmt::format("the formula lists {} for {}, so some leaf would have no uplink; use wiring: even",
                     counted(parts.leaf_spine_links, "leaf-spine link"), counted(leaves.size(), "leaf", "leaves")));

@@ -39,11 +39,11 @@ const PolicyInfo& policy_for(const FabricLayout& layout, const RoutingSpec& spec
   const PolicyInfo& policy = find_policy(spec.policy);
   if (policy.require != nullptr) policy.require(layout, spec);
   if (spec.cross_rail == CrossRail::scale_up && !layout.has_scale_up) {
-    throw bad_key("routing.cross_rail",
+    throw bad_fit("routing.cross_rail",
                   "the servers have no scale-up links to change rail on; add fabric.scale_up, or leave this key out");
   }
   if (spec.cross_rail == CrossRail::network && layout.isolated_rails) {
-    throw bad_key("routing.cross_rail",
+    throw bad_fit("routing.cross_rail",
                   "the rails are isolated, so the network cannot carry a flow between them; write scale-up, or give "
                   "the rails shared spines");
   }

@@ -15,7 +15,7 @@ class DetourPolicy : public Policy {
 
   static void require(const FabricLayout& layout, const RoutingSpec& spec) {
     if (layout.groups > 2) return;
-    throw bad_key("routing.policy", spec.policy +
+    throw bad_fit("routing.policy", spec.policy +
                                         " goes by way of a third group, so it needs a dragonfly of three groups or "
                                         "more; write static, ecmp, spray or adaptive");
   }

@@ -79,13 +79,13 @@ void Router::avoid_the_dead(FlowIdentity flow, AcceleratorId sender, std::uint32
     }
     if (!live.empty() && begin_live_route(live[stripe % live.size()])) return;
   }
-  throw unfinished("no live path joins " + ends);
+  throw unroutable("no live path joins " + ends);
 }
 
 void Router::cross_scale_up(AcceleratorId from, AcceleratorId to) {
   for (const LinkId link : {fabric_.scale_up_link(from), fabric_.reverse(fabric_.scale_up_link(to))}) {
     if (network_.may_lack_paths && network_.capacity(link) == 0)
-      throw unfinished("the scale-up link " + fabric_.name(link) + " is dead");
+      throw unroutable("the scale-up link " + fabric_.name(link) + " is dead");
     path_.add(network_, link);
   }
 }
@@ -104,7 +104,7 @@ std::pair<AcceleratorId, AcceleratorId> Router::relays(AcceleratorId from, Accel
       if (rail_of(sender) == rail_of(receiver)) return {sender, receiver};
     }
   }
-  throw unfinished(fmt::format("no rail joins {} and {}", fabric_.name(servers.server_of(from)),
+  throw unroutable(fmt::format("no rail joins {} and {}", fabric_.name(servers.server_of(from)),
                                fabric_.name(servers.server_of(to))));
 }
 
@@ -113,7 +113,7 @@ void Router::cross_rails(AcceleratorId from, AcceleratorId to, std::uint32_t flo
   const auto server_name = [this](AcceleratorId id) { return fabric_.name(fabric_.servers().server_of(id)); };
   const auto [sender, receiver] = relays(from, to);
   if (!fabric_.has_scale_up()) {
-    throw bad_key("fabric",
+    throw bad_fit("fabric",
                   fmt::format("{} on rail {} must reach {} on rail {}, but the rails are isolated and the "
                               "servers have no scale-up links; add fabric.scale_up{}",
                               server_name(from), rail_of(from), server_name(to), rail_of(to),

@@ -27,7 +27,7 @@ Path SpanningTrees::add(std::span<const AcceleratorId> members, std::uint32_t st
   const auto rail_of = [&](AcceleratorId member) { return fabric_.network_of(port_of(member)); };
   const auto is_apart = [&](AcceleratorId member) { return rail_of(member) != rail_of(members[0]); };
   if (fabric_.traits().isolated_rails && std::ranges::any_of(members, is_apart)) {
-    throw bad_key("fabric.spines",
+    throw bad_fit("fabric.spines",
                   "in-network needs a tree of switches over ranks of different rails, and these rails are isolated; "
                   "use shared spines, or fabric.scale_up with whole servers");
   }
@@ -37,7 +37,7 @@ Path SpanningTrees::add(std::span<const AcceleratorId> members, std::uint32_t st
            hops[fabric_.switch_index(fabric_.switch_of(port_of(member)))] == none;
   };
   const auto other = std::find_if(members.begin() + 1, members.end() - 1, is_cut_off);
-  throw unfinished(fmt::format("no live tree of switches joins {} and {}",
+  throw unroutable(fmt::format("no live tree of switches joins {} and {}",
                                fabric_.name(VertexId{index(port_of(members[0]))}),
                                fabric_.name(VertexId{index(port_of(*other))})));
 }
