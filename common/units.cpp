@@ -6,8 +6,10 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <map>
 
 #include "common/error.hpp"
+#include "common/scanner.hpp"
 #include "common/text.hpp"
 #include "common/tolerances.hpp"
 
@@ -102,6 +104,84 @@ bool among(std::string_view word, std::initializer_list<std::string_view> words)
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+constexpr std::size_t group_digits = 3;
+
+std::size_t leading_digits(std::string_view text) {
+  return std::min(text.find_first_not_of("0123456789"), text.size());
+}
+
+// Whether the text opens with a number such as 35.000 or 1,600, whose one mark could group thousands.
+bool may_group_thousands(std::string_view text, char mark) {
+  const std::size_t before = leading_digits(text);
+  if (before == 0 || before > group_digits || text[0] == '0' || !text.substr(before).starts_with(mark)) return false;
+  const std::string_view rest = text.substr(before + 1);
+  return leading_digits(rest) == group_digits && rest.find_first_of(".,eE_", group_digits) != group_digits;
+}
+
+// Decimals seldom end in 0 and thousands mostly do, so 35.000 is refused and 53.125 is not.
+void require_decimal_point(std::string_view text) {
+  const std::string_view bare = trim(text);
+  const std::size_t point = bare.find('.');
+  if (!may_group_thousands(bare, '.') || bare[point + group_digits] != '0') return;
+  std::string decimal(bare.substr(0, bare.find_last_not_of('0', point + group_digits) + 1));
+  if (decimal.ends_with('.')) decimal.pop_back();
+  decimal += bare.substr(point + group_digits + 1);
+  throw unreadable(text, fmt::format("is ambiguous: the point may group thousands or mark decimals; write {} or {}",
+                                     in_quotes(std::string(bare).erase(point, 1)), in_quotes(decimal)));
+}
+
+// Drops the blanks and apostrophes that group thousands, as in 1 600 and 1'600.
+std::string without_group_marks(std::string text) {
+  for (const std::string_view mark : {" ", "'", "\u00a0", "\u202f", "\u2019"}) {
+    for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1)) {
+      const std::size_t digits = leading_digits(std::string_view(text).substr(at + mark.size()));
+      if (at > 0 && is_digit(text[at - 1]) && digits == group_digits) text.erase(at, mark.size());
+    }
+  }
+  return text;
+}
+
+// Turns 54,5 into 54.5, and 1.600,5 and 1,600.5 into 1600.5. A comma that could group thousands is left to be refused.
+std::string with_decimal_point(std::string text) {
+  const std::size_t last = text.find_last_of(".,");
+  if (last == std::string::npos || may_group_thousands(text, ',')) return text;
+  const std::size_t other = text.rfind(text[last] == '.' ? ',' : '.');
+  text[last] = '.';
+  if (other != std::string::npos && last - other == group_digits + 1) text.erase(other, 1);
+  return text;
+}
+
+// `needs_unit` refuses the spellings that mean bits only by the custom of networks.
+Bandwidth read_bandwidth(std::string_view text, bool needs_unit) {
+  if (const std::optional<double> gbps = infiniband_link(text).gbps) return from_gbps(*gbps);
+  require_decimal_point(text);
+  const std::string plain = with_decimal_point(without_group_marks(std::string(trim(text))));
+  const bool has_number = plain.find_first_of("0123456789+-.") == 0 && infiniband_link(text).lanes == 0;
+  if (!has_number) throw unreadable(text, "is not a speed; write it like 400Gbps, 50GB/s or 4xNDR");
+  const Reading reading = read(plain);
+  if (reading.unit.empty()) throw unreadable(text, "needs a unit, as in 400Gbps or 50GB/s");
+  const Prefixed unit = split_prefix(reading.unit);
+  const std::string name = lower(unit.rest);
+  if (unit.rest == "BPS" || unit.rest == "B/S") {
+    throw unreadable(text, "is ambiguous in capitals; write Gb/s for bits or GB/s for bytes");
+  }
+  const bool short_form = among(name, {"bps", "b/s", "b/sec"});
+  const bool is_lower_case = reading.unit == lower(reading.unit);
+  const bool is_ethernet = unit.power > 0 && (among(name, {"be", "e"}) || (unit.rest == "b" && !is_lower_case));
+  const bool bits = (short_form && unit.rest[0] == 'b') || among(name, {"bit/s", "bits/s", "bit/sec", "bit"}) ||
+                    ((name.empty() || is_ethernet) && !unit.binary);
+  if (!bits && !short_form && !among(name, {"byte/s", "bytes/s"})) {
+    throw unreadable(text, "is not a speed; write it like 400Gbps or 50GB/s");
+  }
+  if (needs_unit && (name.empty() || (short_form && is_lower_case))) {
+    const std::string amount = fmt::format("{:.12g}G", static_cast<double>(reading.value * unit.factor() / 1e9L));
+    throw unreadable(text, fmt::format("needs its unit: write {0}B/s for bytes or {0}b/s for bits", amount));
+  }
+  const long double rate = reading.value * unit.factor() / (bits ? 8 : 1);
+  if (rate < 1 || rate > 1e21L) throw unreadable(text, "is not a speed between 1 B/s and 1e21 B/s");
+  return {static_cast<double>(rate)};
+}
+
 std::string scaled(double value, std::string_view unit, int digits) {
   const int whole_digits = std::fabs(value) < 1 ? 1 : static_cast<int>(std::log10(std::fabs(value))) + 1;
   return fmt::format("{:.{}f} {}", value, std::max(0, digits - whole_digits), unit);
@@ -129,6 +209,20 @@ double parse_fraction(std::string_view text) {
   const Reading reading = read(text);
   if (!among(reading.unit, {"", "%"})) throw unreadable(text, "is not a fraction such as 0.01 or 1%");
   return static_cast<double>(reading.unit.empty() ? reading.value : reading.value / 100);
+}
+
+double parse_tolerance(std::string_view text) {
+  const double fraction = parse_fraction(text);
+  if (fraction < 1 || trim(text).ends_with('%')) return fraction;
+  throw unreadable(text,
+                   fmt::format("is ambiguous: a bare number is a fraction, so this is {:.12g}%; write {:.12g}% or "
+                               "{:.12g}%, whichever is meant",
+                               fraction * 100, fraction, fraction * 100));
+}
+
+double parse_price(std::string_view text) {
+  require_decimal_point(text);
+  return parse_number(text);
 }
 
 double parse_ratio(std::string_view text) {
@@ -182,23 +276,25 @@ Duration parse_duration(std::string_view text) {
   throw unreadable(text, "is not a time; its unit is one of ns, us, ms, s, min and h");
 }
 
-Bandwidth parse_bandwidth(std::string_view text) {
-  const Reading reading = read(text);
-  if (reading.unit.empty()) throw unreadable(text, "needs a unit, as in 400Gbps or 50GB/s");
-  const Prefixed unit = split_prefix(reading.unit);
-  const std::string name = lower(unit.rest);
-  if (unit.rest == "BPS" || unit.rest == "B/S") {
-    throw unreadable(text, "is ambiguous in capitals; write Gb/s for bits or GB/s for bytes");
-  }
-  const bool short_form = among(name, {"bps", "b/s", "b/sec"});
-  const bool bits = (short_form && unit.rest[0] == 'b') || among(name, {"bit/s", "bits/s", "bit/sec", "bit"}) ||
-                    (name.empty() && !unit.binary);
-  if (!bits && !short_form && !among(name, {"byte/s", "bytes/s"})) {
-    throw unreadable(text, "is not a speed; write it like 400Gbps or 50GB/s");
-  }
-  const long double rate = reading.value * unit.factor() / (bits ? 8 : 1);
-  if (rate < 1 || rate > 1e21L) throw unreadable(text, "is not a speed between 1 B/s and 1e21 B/s");
-  return {static_cast<double>(rate)};
+Bandwidth parse_bandwidth(std::string_view text) { return read_bandwidth(text, false); }
+Bandwidth parse_bandwidth_with_unit(std::string_view text) { return read_bandwidth(text, true); }
+
+InfinibandLink infiniband_link(std::string_view name) {
+  // Gb/s of one lane, after 8b/10b coding up to QDR and 64b/66b from FDR10.
+  static const std::map<std::string, double, std::less<>> rates{
+      {"sdr", 2},  {"ddr", 4},  {"qdr", 8},   {"fdr10", 10}, {"fdr", 14.0625 * 64 / 66},
+      {"edr", 25}, {"hdr", 50}, {"ndr", 100}, {"xdr", 200}};
+  const std::string text = lower(trim(name));
+  // NVIDIA's names for a whole port or half of one have the speed in them.
+  if (among(text, {"edr100", "hdr100", "hdr200", "ndr200", "ndr400", "xdr400", "xdr800"}))
+    return {parse_number(text.substr(3))};
+  if (const auto rate = rates.find(text); rate != rates.end()) return {4 * rate->second, 4};
+  Scanner scanner(text);
+  const std::uint32_t lanes = scanner.decimal().value_or(0);
+  const bool is_width = lanes == 1 || lanes == 2 || lanes == 4 || lanes == 8 || lanes == 12;
+  if (!is_width || !scanner.take("x")) return {};
+  const auto rate = rates.find(trim(scanner.rest()));
+  return {rate == rates.end() ? std::nullopt : std::optional(lanes * rate->second), lanes};
 }
 
 double parse_flops(std::string_view text) {
@@ -212,6 +308,7 @@ double parse_flops(std::string_view text) {
 }
 
 Power parse_power(std::string_view text) {
+  require_decimal_point(text);
   const Reading reading = read(text);
   const std::string name = lower(reading.unit);
   if (name.empty() && reading.value == 0) return {};

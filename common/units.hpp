@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -32,12 +33,24 @@ constexpr Bandwidth from_gbps(double gbps) { return {gbps * 1e9 / 8}; }
 double parse_number(std::string_view text);        // 0.93, 1e-6, 1_024
 std::uint64_t parse_count(std::string_view text);  // 1024, 1_024, 1024.0, 1e3
 double parse_fraction(std::string_view text);      // 0.01, 1%
+double parse_tolerance(std::string_view text);     // the same, but a bare 1 or more is refused
+double parse_price(std::string_view text);         // 35000, 1.5
 double parse_ratio(std::string_view text);         // 3, 3:1
 Bytes parse_size(std::string_view text);           // 8, 1GB, 1GiB, 1G
 Duration parse_duration(std::string_view text);    // 1us, 1e-6 s
-Bandwidth parse_bandwidth(std::string_view text);  // 400Gbps, 400G, 50GB/s
+Bandwidth parse_bandwidth(std::string_view text);  // 400Gbps, 400G, 50GB/s, 400GbE, NDR, 4xHDR, 1 600G, 54,5G
 Power parse_power(std::string_view text);          // 747W, 1.7 kW
 double parse_flops(std::string_view text);         // 400T, 400 TFLOP/s, 4e14
+
+// For links that are quoted in bytes as often as in bits, so that 450G says too little.
+Bandwidth parse_bandwidth_with_unit(std::string_view text);
+
+// What a name such as 4xNDR, NDR or HDR100 says about an InfiniBand link. Other text says nothing, and is no error.
+struct InfinibandLink {
+  std::optional<double> gbps{};  // the usable data rate
+  std::uint32_t lanes = 0;       // 0 if the name does not tell
+};
+InfinibandLink infiniband_link(std::string_view name);
 
 std::string format_count(std::uint64_t count);  // 1,024
 std::string format_amount(double amount);       // 50,192; below 100, four digits

@@ -20,6 +20,67 @@ TEST(Units, OneSpeedHasManySpellings) {
   EXPECT_EQ(parse_bandwidth("1TB/s").gbps(), 8000);
 }
 
+TEST(Units, SpeedsHaveTheNamesOfInfinibandAndEthernet) {
+  for (const char* text : Spellings{"NDR", "ndr", "4xNDR", "4X NDR", "8xHDR", "2xXDR", "NDR400", "400GbE", "400 GE",
+                                    "400gbe", "400Gb", "0.4TbE"}) {
+    EXPECT_EQ(parse_bandwidth(text).gbps(), 400) << text;
+  }
+  // The data rates of four lanes, from the InfiniBand Trade Association's roadmap.
+  for (const auto& [name, gbps] : {std::pair{"SDR", 8.0},
+                                   {"DDR", 16},
+                                   {"QDR", 32},
+                                   {"FDR10", 40},
+                                   {"FDR", 54.545},
+                                   {"EDR", 100},
+                                   {"HDR", 200},
+                                   {"XDR", 800},
+                                   {"HDR100", 100},
+                                   {"NDR200", 200}}) {
+    EXPECT_NEAR(parse_bandwidth(name).gbps(), gbps, 1e-3) << name;
+  }
+  EXPECT_EQ(infiniband_link("2xNDR").lanes, 2U);
+  EXPECT_EQ(infiniband_link("12x???").lanes, 12U);
+  EXPECT_FALSE(infiniband_link("12x???").gbps);
+  expect_refused(parse_bandwidth, "not a speed", {"3xNDR", "4xGDR", "NDR300", "fast", "", "400GB", "400gb", "400E"});
+}
+
+TEST(Units, ASpeedMayBePunctuatedAsInASpreadsheet) {
+  for (const char* text : Spellings{"1 600G", "1'600 Gb/s", "1\u202f600G", "1,6T", "1.600,0G", "1,600.0G", "1600,000G"})
+    EXPECT_EQ(parse_bandwidth(text).gbps(), 1600) << text;
+}
+
+TEST(Units, SomeBandwidthsMustSayBitsOrBytes) {
+  EXPECT_EQ(parse_bandwidth_with_unit("450GB/s").bytes_per_second, 450e9);
+  EXPECT_EQ(parse_bandwidth_with_unit("3600Gbps").bytes_per_second, 450e9);
+  expect_refused(parse_bandwidth_with_unit, "450GB/s for bytes or 450Gb/s", {"450G", "0.45T", "450 g", "450gb/s"});
+  expect_refused(parse_bandwidth_with_unit, "needs a unit", {"450"});
+}
+
+TEST(Units, APointThatMayGroupThousandsIsRefused) {
+  expect_refused(parse_price, "write '35000' or '35'", {"35.000", " 35.000 "});
+  expect_refused(parse_price, "ambiguous", {"1.250", "999.990"});
+  expect_refused(parse_power, "write '1700 W' or '1.7 W'", {"1.700 W"});
+  expect_refused(parse_bandwidth, "ambiguous", {"1.600G", "400.000 Mb/s"});
+  for (const auto& [text, price] : {std::pair{"0.250", 0.25},
+                                    {"1000.000", 1000},
+                                    {"35.00", 35},
+                                    {"35.0000", 35},
+                                    {"1.125", 1.125},
+                                    {"1.500e3", 1500}}) {
+    EXPECT_EQ(parse_price(text), price) << text;
+  }
+  EXPECT_EQ(parse_bandwidth("53.125G").gbps(), 53.125);
+  EXPECT_EQ(parse_duration("1.500ms").seconds, 1.5e-3);
+}
+
+TEST(Units, ABareToleranceIsBelowOne) {
+  EXPECT_EQ(parse_tolerance("0.5"), 0.5);
+  EXPECT_EQ(parse_tolerance("1%"), 0.01);
+  EXPECT_EQ(parse_tolerance("200 %"), 2);
+  expect_refused(parse_tolerance, "write 1% or 100%", {"1", "1.0", "1e0"});
+  expect_refused(parse_tolerance, "write 5% or 500%", {"5"});
+}
+
 TEST(Units, SizesAreDecimalOrBinaryAsWritten) {
   for (const char* text : Spellings{"1GiB", "1G", "1024 MiB", "1073741824", "1_073_741_824 B"}) {
     EXPECT_EQ(parse_size(text), 1U << 30U) << text;
