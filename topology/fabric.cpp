@@ -60,6 +60,16 @@ std::string Fabric::name(VertexId id) const {
   return group != none ? fmt::format("g{}s{}", group, ordinal) : fmt::format("{}{}", name_of(role), ordinal);
 }
 
-std::string Fabric::name(LinkId link) const { return fmt::format("{}:{}", name(source(link)), port(link)); }
+std::string Fabric::name(LinkId link) const { return fmt::format("{}:{}", name(source(link)), port_name(link)); }
+
+bool Fabric::has_named_ports(VertexId id) const {
+  return traits_.identities && index(id) < network_vertices_ &&
+         !traits_.identities->vertices[index(id)].port_names.empty();
+}
+
+std::string Fabric::port_name(LinkId link) const {
+  if (!has_named_ports(source(link))) return std::to_string(port(link));
+  return traits_.identities->vertices[index(source(link))].port_names[port(link) - 1];
+}
 
 }  // namespace fabricheck

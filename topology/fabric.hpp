@@ -48,7 +48,8 @@ struct FabricIdentities {
     std::uint64_t guid = 0;  // these four are 0 where they are not known
     std::uint32_t lid = 0;
     std::uint32_t ports = 0;
-    std::uint32_t last_port = 0;  // where ports are numbered beyond their count, as on a split-ready switch
+    std::uint32_t last_port = 0;            // where ports are numbered beyond their count, as on a split-ready switch
+    std::vector<std::string> port_names{};  // from port 1 on; empty if its ports go by their numbers
   };
 
   std::vector<Device> vertices;  // endpoints and switches
@@ -130,6 +131,10 @@ class Fabric {
 
   // Each cable has one link for which this holds: the one that leaves its lower end.
   [[nodiscard]] bool names_cable(LinkId link) const { return link < reverse(link); }
+
+  // A switch's ports may have names such as swp1s0. Their numbers then only give their order.
+  [[nodiscard]] bool has_named_ports(VertexId id) const;
+  [[nodiscard]] std::string port_name(LinkId link) const;
 
   // `no_link` if that port is empty.
   [[nodiscard]] LinkId link_at(VertexId from, std::uint32_t port) const;

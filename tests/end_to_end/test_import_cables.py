@@ -1,8 +1,10 @@
 """Cable lists, as spreadsheets save them and people type them."""
+import re
+
 import pytest
 
-from dumps import cables_of, imported, refusal
-from support import answer, assert_holds, exactly, invoke
+from dumps import cables_of, findings_of, imported, refusal
+from support import GB, LOCKSTEP, US, answer, assert_holds, exactly, invoke, result
 
 HEADER = "from,from_port,to,to_port,tier,medium,speed_gbps"
 ROWS = ["n0.0,1,leaf0,1,endpoint,copper", "n1.0,1,leaf1,1,endpoint,copper",
@@ -28,14 +30,14 @@ def notes_of(text):
 @pytest.mark.parametrize("cell, gbps", {
     "400GbE": 400, "400GE": 400, "400Gb": 400, "HDR100": 100, "NDR200": 200,
     "54,5": 54.5, "54.50": 54.5, "400G": 400, "400 Gb/s": 400, "50 GB/s": 400, "1,6T": 1600, "1 600": 1600,
-    "1\u202f600": 1600, "1'600": 1600, "1.600,0": 1600, "1,600.00": 1600, "400.000": 400, "53,125": 53.125,
+    "1\u202f600": 1600, "1'600": 1600, "1.600,0": 1600, "1,600.00": 1600, "53,125": 53.125,
     "4,00E+02": 400, "4xNDR": 400, "HDR": 200}.items())
 def test_a_speed_as_a_cell_holds_it(separator, cell, gbps):
     assert speeds_of(sheet(cell, separator=separator)) == [exactly(gbps)] * 4
 
 
 @pytest.mark.parametrize("separator", ",;")
-@pytest.mark.parametrize("cell", ["1.600", "1,600", "3.200 Gb/s", "12.800"])
+@pytest.mark.parametrize("cell", ["1.600", "1,600", "3.200 Gb/s", "12.800", "400.000"])
 def test_a_mark_before_three_digits_is_ambiguous(separator, cell):
     assert f"fabric.txt:2: '{cell}' is ambiguous" in refusal(sheet(cell, separator=separator))
 
@@ -46,11 +48,11 @@ def test_three_decimals_of_our_own_export_are_decimals():
 
 @pytest.mark.parametrize("title, gbps", {
     "Speed (Gb/s)": 400, "SPEED_GBPS": 400, "Speed [Gbit/s]": 400, "Link speed in Gbps": 400, "Speed (GB/s)": 3200,
-    "speed_GBps": 3200, "Speed (Mb/s)": 0.4, "Speed (GBit/s)": 400}.items())
+    "Speed (Mb/s)": 0.4, "Speed (GBit/s)": 400}.items())
 def test_a_typed_header_gives_the_unit(title, gbps):
     text = sheet(header=f"From,From Port,TO,ToPort, Tier ,Medium,{title}")
     assert speeds_of(text) == [exactly(gbps)] * 4
-    assert "unknown" not in notes_of(text) and ("read as bytes" in notes_of(text)) == (gbps == 3200)
+    assert "unknown" not in notes_of(text)
 
 
 def test_a_speed_needs_a_unit_in_its_title_or_its_cell():
@@ -65,8 +67,13 @@ def test_a_port_as_a_cell_holds_it(port):
 
 
 def test_an_unknown_column_gets_a_note():
-    notes = notes_of(sheet(header=HEADER.replace("medium", "media")))
-    assert "fabric.txt:1: the column 'media' is unknown" in notes and "'medium'" in notes
+    assert "fabric.txt:1: the column 'Length' is unknown" in notes_of(sheet(header=HEADER.replace("medium", "Length")))
+
+
+@pytest.mark.parametrize("slip, title", [("media", "medium"), ("Sever", "server")])
+def test_a_slip_for_a_column_is_refused(slip, title):
+    said = refusal(sheet(header=HEADER.replace("medium", slip)))
+    assert f"fabric.txt:1: the column '{slip}' is unknown; name it '{title}'" in said
 
 
 def test_a_cell_of_several_lines():
@@ -82,10 +89,10 @@ def test_a_column_that_is_there_twice_is_refused():
 
 @pytest.mark.parametrize("old, new, names", [
     ("leaf0,2", "Leaf0,2", ["'leaf0'", "'Leaf0'", "two switches"]),
-    ("leaf0,2", "leaf 0,2", ["'leaf0'", "'leaf_0'", "two switches"]),
+    ("leaf0,2", "leaf 0,2", ["'leaf0'", "'leaf 0'", "two switches"]),
     ("n1.0", "N0.1", ["'n0'", "'N0'", "two servers"])])
-def test_names_that_are_nearly_alike_get_a_note(old, new, names):
-    notes = invoke("size", imported(sheet().replace(old, new))).stderr
+def test_names_that_are_nearly_alike_are_refused(old, new, names):
+    notes = refusal(sheet().replace(old, new))
     assert [name for name in names if name not in notes] == []
 
 
@@ -111,6 +118,49 @@ def test_speeds_under_an_unknown_title_are_pointed_out():
     assert "no column speed_gbps" in said and "'Bandwidth'" in said
 
 
-def test_a_title_that_means_bytes_gets_a_note():
-    text = sheet("50", HEADER.replace("speed_gbps", "speed_GBps"))
-    assert speeds_of(text) == [400] * 4 and "read as bytes a second" in notes_of(text)
+def test_our_own_title_with_a_capital_b_is_ambiguous():
+    header = HEADER.replace("speed_gbps", "speed_GBps")
+    assert "fabric.txt:2: '50' under a title with 'GBps' could be bits or bytes" in refusal(sheet("50", header))
+    assert speeds_of(sheet("50 GB/s", header)) == [400] * 4
+
+
+@pytest.mark.parametrize("text", ["NDR", "4xHDR", "HDR100", "400GbE", "1 600G", "12.5 GB/s"])
+def test_a_cell_and_an_experiment_read_a_speed_alike(text):
+    assert cables_of(imported(sheet(text))) == cables_of(imported(sheet("1"), link_speed=text))
+
+
+def with_gap(cell=""):
+    """Three hosts at 400 Gb/s, of which the file does not give the last, and uplinks at 100 Gb/s."""
+    return sheet().replace("aoc,400", "aoc,100") + f"n2.0,1,leaf1,3,endpoint,copper,{cell}\n"
+
+
+@pytest.mark.parametrize("cell", ["", "n/a", "-", "?", "4x???"])
+def test_a_missing_speed_fills_only_the_gaps(cell):
+    assert re.search(r"fabric\.missing_speed: this key is required.*fabric\.txt:6: ", refusal(with_gap(cell)))
+    assert sorted(speed for _, speed in cables_of(imported(with_gap(cell), missing_speed="200G")).values()) == [
+        100, 100, 200, 400, 400]
+
+
+def test_a_ring_over_the_slow_uplinks_of_a_file_with_a_gap():
+    # Each of 4 steps takes a third of the buffer over 100 Gb/s.
+    experiment = imported(with_gap(), missing_speed="400G")
+    assert result(experiment, "ring", "3GB", LOCKSTEP)["simulated_s"] == exactly(4 * (GB / 12.5e9 + 1.9 * US))
+    assert "1 cable has no speed in the file" in findings_of(experiment)
+
+
+def test_link_speed_replaces_no_speed_by_accident():
+    assert "also replace its speeds of 2 cables; write fabric.missing_speed" in refusal(with_gap(), link_speed="400G")
+    experiment = imported(with_gap(), link_speed="400G", missing_speed="400G")
+    assert {speed for _, speed in cables_of(experiment).values()} == {400}
+    assert "2 cables have the speed of fabric.link_speed instead" in findings_of(
+        imported(with_gap("400"), link_speed="400G"))
+
+
+def test_a_tier_of_link_speed_fills_that_tier():
+    experiment = imported(sheet().replace("aoc,400", "aoc,"), link_speed={"leaf_spine": "100G"})
+    assert set(cables_of(experiment).values()) == {("endpoint", 400), ("leaf-spine", 100)}
+
+
+@pytest.mark.parametrize("cell", ["fast", "1.600"])
+def test_a_speed_that_cannot_be_read_is_not_missing(cell):
+    assert f"fabric.txt:6: '{cell}' is" in refusal(with_gap(cell), missing_speed="400G")

@@ -26,14 +26,34 @@ CABLES = {frozenset(ends): (tier, 200) for tier, *ends in [
     lambda text: "\ufeff" + text.rstrip(),
     lambda text: "[root@head ~]# ibnetdiscover\nibwarn: [12] mad_rpc: failed\n" + text + "[root@head ~]# ",
     lambda text: text.replace("\t", "    "),
-], ids=["clean", "crlf", "bom", "prompt", "blanks"])
+    lambda text: text.replace("\t", ""),
+    lambda text: re.sub("[ \t]+", " ", text),
+    lambda text: re.sub("[ \t]", "\u00a0", text),
+], ids=["clean", "crlf", "bom", "prompt", "blanks", "no tabs", "single blanks", "no-break spaces"])
 def test_a_dump_as_people_save_it(write, change):
     assert cables_of(imported(change(write(two_tiers())))) == CABLES
 
 
 def test_a_net_file_without_rates_needs_a_speed():
-    assert "link_speed" in refusal(net_file(two_tiers()))
-    assert cables_of(imported(net_file(two_tiers()), link_speed="200Gbps")) == CABLES
+    assert "fabric.missing_speed: this key is required" in refusal(net_file(two_tiers()))
+    for key in "missing_speed", "link_speed":
+        assert cables_of(imported(net_file(two_tiers()), **{key: "200Gbps"})) == CABLES
+
+
+def test_a_net_file_that_lost_its_blanks():
+    assert cables_of(imported(re.sub(r' (?=[\d"])', "", net_file(two_tiers())), missing_speed="HDR")) == CABLES
+
+
+def test_a_colon_parts_a_host_from_its_adapter():
+    assert servers_of(imported(dump(two_tiers(["a:mlx5_0", "a:mlx5_1", "fe80::1", "fe80::2"])))) == [
+        ("a.mlx5_0", "a"), ("a.mlx5_1", "a"), ("fe80::1", "fe80::1"), ("fe80::2", "fe80::2")]
+
+
+def test_nameless_adapters_cannot_have_scale_up_links_by_server():
+    text = dump(two_tiers([f"MT4123 ConnectX6 Mellanox Technologies {i}" for i in range(4)]))
+    assert "4 adapters do not name their servers" in refusal(text, scale_up={"bandwidth": "450GB/s"})
+    grouped = graph_of(imported(text, scale_up={"bandwidth": "450GB/s", "domain": 2}))
+    assert [domain for _, domain in grouped.nodes(data="domain") if domain is not None] == [0, 0, 1, 1]
 
 
 # Lanes signal at 2.5, 5 and 10 GBd with 8b/10b coding, and FDR10 and FDR at 10.3125 and 14.0625 with 64b/66b.
@@ -162,8 +182,8 @@ def test_a_loopback_plug_is_left_out(write):
 @every_form
 def test_a_rate_that_the_tool_did_not_know_needs_a_speed(write):
     text = write(two_tiers(rate="4x???"))
-    assert "fabric.link_speed" in refusal(text)
-    assert cables_of(imported(text, link_speed="200Gbps")) == CABLES
+    assert "fabric.missing_speed" in refusal(text)
+    assert cables_of(imported(text, missing_speed="200Gbps")) == CABLES
     assert "8 cables have no clear speed" in findings_of(imported(text, link_speed="200Gbps"))
 
 

@@ -1,4 +1,6 @@
 """From the chips and adapters of a dump to the switches and accelerators that they are."""
+import re
+
 import pytest
 
 from dumps import (FIXTURES, Switch, cables_of, dump, every_form, findings_of, forwarding_tables, imported, importing,
@@ -27,8 +29,29 @@ def test_a_job_without_the_storage_adapters():
 
 @pytest.mark.parametrize("rate, words", [("2xHDR", "run at another speed"), ("4xHDR", "are on leaves with fewer")])
 def test_adapters_that_differ_are_pointed_out(rate, words):
-    findings = findings_of(imported(STORAGE.read_text().replace("2xHDR", rate)))
-    assert f"the adapters named mlx5_2 {words}" in findings and "mlx5_0" not in findings
+    experiment = imported(STORAGE.read_text().replace("2xHDR", rate))
+    for command in "size", "build":
+        findings = "\n".join(answer(command, experiment)["findings"])
+        assert f"the adapters named mlx5_2 {words}" in findings and "mlx5_0" not in findings
+
+
+@pytest.mark.parametrize("keys", [{}, {"link_speed": "400G"}])
+@pytest.mark.parametrize("storage", ["st", 's[t]*"\\0'])
+def test_a_run_asks_which_adapters_to_use(keys, storage):
+    adapters = [(f"n{i} {name}", rate) for i in range(3) for name, rate in
+                (("ib0", "4xNDR"), ("ib1", "4xNDR"), (storage, "4xHDR"))]
+    experiment = imported(dump([(name, 1, Switch("sw"), port, rate) for port, (name, rate) in enumerate(adapters, 1)],
+                               9), **keys)
+    said = invoke("run", experiment, status=2).stderr
+    assert "experiment.yaml:1: fabric.adapters: this key is required" in said
+    assert [result(experiment, "ring", "1MB", f"fabric.adapters={patterns}")["ranks"]
+            for patterns in re.findall("`adapters: (.*?)`", said)] == [6, 3, 9]
+
+
+def test_one_slow_adapter_is_no_storage_adapter():
+    cables = two_tiers(["a ib0", "a ib1", "b ib0", "b ib1"])
+    cables[0] = (*cables[0][:4], "1xHDR")
+    assert result(imported(dump(cables)), "ring", "1MB")["ranks"] == 4
 
 
 def test_a_server_with_fewer_adapters_is_pointed_out():
@@ -39,7 +62,7 @@ def test_a_server_with_fewer_adapters_is_pointed_out():
 def test_patterns_that_match_nothing():
     assert "fabric.adapters: no adapter matches; the fabric has mlx5_0 (4), mlx5_1 (4), mlx5_2 (4)" in refusal(
         STORAGE.read_text(), adapters="ib*")
-    assert "no adapter matches 'mlx5_7'" in invoke("size", importing(STORAGE, adapters=["mlx5_0", "mlx5_7"])).stderr
+    assert "no adapter matches 'mlx5_7'" in refusal(STORAGE.read_text(), adapters=["mlx5_0", "mlx5_7"])
 
 
 def test_a_storage_network_goes_with_its_adapters_and_its_tables():
@@ -150,6 +173,13 @@ def test_the_chips_of_a_director_stay_and_their_links_are_copper():
         assert sorted(media) == ["copper"] * 4 + ["pluggable"]
         assert result(experiment, "ring", "1MiB")["alpha_s"] == exactly(1.9 * US)
         assert "the 4 links between the chips" in findings_of(experiment)
+
+
+def test_a_director_has_no_price():
+    text = link_info(director(), 8)
+    assert "fabric.prices: the fabric has a director" in refusal(text, prices={"switch": 10})
+    by_chip = imported(exported(imported(text), "cables"), prices={"switch": 10})
+    assert answer("build", by_chip)["graph"]["cost"] == 50
 
 
 @every_form

@@ -122,7 +122,8 @@ def test_slurm_gets_real_names():
     lambda text: "\n".join(line.partition(" #")[0] for line in text.splitlines()),
     lambda text: re.sub(r"\d+ lids dumped\n", "", text).rstrip(),
     lambda text: re.sub(r"\d+ lids dumped", "Multicast mlids [0xc000-0xc3ff] of switch Lid 1\n0xc000  x x", text),
-], ids=["clean", "prompt and crlf", "lids only", "no last lines", "multicast"])
+    lambda text: text.replace(" ", "\u00a0"),
+], ids=["clean", "prompt and crlf", "lids only", "no last lines", "multicast", "no-break spaces"])
 def test_tables_are_followed_where_static_would_do_better(change):
     row, flows, _ = logged_result(routed(by_first_spine(), change), "recursive-doubling", "1MiB")
     assert spines_used(flows) == {"sa"}
@@ -210,6 +211,13 @@ def test_servers_without_a_common_rail_are_named():
     assert re.search("no rail joins n[12] and n[12]", invoke("run", experiment, status=3).stderr)
 
 
+def test_beta_knows_a_narrow_cut_between_switches_of_one_tier():
+    # Two cables of a ring of 8 switches join its halves of 4 hosts each.
+    cables = [cable for i in range(8) for cable in ((f"n{i} a", 1, Switch(f"s{i}"), 1, "4xHDR"),
+                                                    (Switch(f"s{i}"), 2, Switch(f"s{(i + 1) % 8}"), 3, "4xHDR"))]
+    assert result(imported(dump(cables)), "ring", "1MiB")["beta_Bps"] == exactly(2 * HDR / 4)
+
+
 def test_a_torus_that_no_fat_tree_of_its_switches_could_match():
     rows = [f"n{i}.0,1,r{i},1,endpoint,400\nr{i},2,r{i // 8 * 8 + (i + 1) % 8},3,local,400\n"
             f"r{i},4,r{(i + 8) % 64},5,local,400\n" for i in range(64)]
@@ -217,5 +225,5 @@ def test_a_torus_that_no_fat_tree_of_its_switches_could_match():
     # Halving an 8 x 8 torus cuts 16 cables, and its furthest switches are 8 hops apart.
     assert_holds(answer("size", experiment)["closed_form"], switches=64, local_links=128, radix=5, tiers=None,
                  bisection_gbps=16 * 400, alpha_s=exactly((1 + 9 * 0.3) * US))
-    assert result(experiment, "ring", "1MiB")["ranks"] == 64
+    assert_holds(result(experiment, "ring", "1MiB"), ranks=64, beta_Bps=exactly(16 * 50e9 / 32))
     assert "the graph's own" in findings_of(experiment)

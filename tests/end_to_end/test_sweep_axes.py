@@ -186,7 +186,7 @@ def test_a_key_that_a_file_makes_necessary_may_be_given_only_as_an_axis():
 
 def test_an_error_about_a_file_names_its_key():
     said = invoke("sweep", without_speeds(seeds(2)), options=["--dry-run"], status=2).stderr
-    assert "experiment.yaml:1: fabric.link_speed" in said
+    assert "experiment.yaml:1: fabric.missing_speed" in said
 
 
 def test_a_point_that_cannot_be_put_together_fails():

@@ -2,18 +2,39 @@
 
 #include "common/text.hpp"
 #include "topology/export/exports.hpp"
+#include "topology/imported/host_names.hpp"
 
 namespace fabricheck {
+namespace {
+
+std::string server_at(const Fabric& fabric, VertexId vertex) {
+  return fabric.is_endpoint(vertex) ? fabric.name(fabric.servers().server_of(EndpointId{index(vertex)})) : "";
+}
+
+// Whether an import would take some endpoint's name for that of another server.
+bool needs_server_column(const Fabric& fabric) {
+  if (!fabric.traits().identities) return false;
+  for (const VertexId endpoint : fabric.endpoints()) {
+    if (split_host_name(fabric.name(endpoint)).value_or(HostName()).server != server_at(fabric, endpoint)) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 void write_cables(const Network& network, OutputFile& file) {
   const Fabric& fabric = network.fabric;
-  file.write("from,from_port,to,to_port,tier,medium,speed_gbps\n");
+  const bool has_servers = needs_server_column(fabric);
+  const auto socket = [&fabric](LinkId link) {
+    return escape_csv(fabric.name(fabric.source(link))) + "," + escape_csv(fabric.port_name(link));
+  };
+  file.write(fmt::format("from,from_port,to,to_port,tier,medium,speed_gbps{}\n", has_servers ? ",server" : ""));
   for (const LinkId link : fabric.network_links()) {
     if (!fabric.names_cable(link)) continue;
     const LinkClass& link_class = fabric.link_class(link);
-    file.write(fmt::format("{},{},{},{},{},{},{}\n", escape_csv(fabric.name(fabric.source(link))), fabric.port(link),
-                           escape_csv(fabric.name(fabric.target(link))), fabric.port(fabric.reverse(link)),
-                           name_of(link_class.tier), name_of(link_class.medium), link_class.speed.gbps()));
+    file.write(fmt::format("{},{},{},{},{}{}\n", socket(link), socket(fabric.reverse(link)), name_of(link_class.tier),
+                           name_of(link_class.medium), link_class.speed.gbps(),
+                           has_servers ? "," + escape_csv(server_at(fabric, fabric.source(link))) : ""));
   }
 }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "topology/export/exports.hpp"
-#include "topology/imported/inventory.hpp"
 
 namespace fabricheck {
 namespace {
@@ -16,7 +15,7 @@ constexpr Count max_infiniband_ports = 254;
 std::string rate_of(Bandwidth speed) {
   for (const std::string width : {"4x", "2x", "1x", "8x", "12x"}) {
     for (const char* rate : {"HDR", "EDR", "FDR", "QDR", "DDR", "SDR"}) {
-      if (infiniband_speed(width + rate).gbps == speed.gbps()) return width + rate;
+      if (infiniband_link(width + rate).gbps == speed.gbps()) return width + rate;
     }
   }
   return fmt::format("4xHDR ({} Gb/s)", speed.gbps());

@@ -58,9 +58,9 @@ void apply_name_map(Inventory& inventory) {
 AdapterPort name_port(const Inventory& inventory, const Inventory::End& end) {
   const Device& device = inventory.devices[end.device];
   const std::string id = joined_words(device.id, "_");
-  if (inventory.has_final_names) return {id.substr(0, std::max<std::size_t>(id.rfind('.'), 1)), id, end};
+  if (inventory.has_final_names) return {device.server, id, end};
   if (is_generic(device.description)) return {id, id, end};
-  return {printable(split_words(device.description)[0]), endpoint_name(device.description), end};
+  return {server_name(device.description), endpoint_name(device.description), end};
 }
 
 std::string_view without_first_word(std::string_view description) {
@@ -68,12 +68,9 @@ std::string_view without_first_word(std::string_view description) {
   return trim(description.substr(std::min(description.find_first_of(" \t"), description.size())));
 }
 
-// "mlx5_0" for node3.mlx5_0.
-std::string name_in_server(const AdapterPort& port) { return port.name.substr(port.name.rfind('.') + 1); }
-
 bool matches(const AdapterPort& port, const Device& device, const std::string& pattern) {
   const std::string own(without_first_word(device.description));
-  const std::array names{name_in_server(port), own, port.name, device.description};
+  const std::array names{name_in_server(port.name, port.server), own, port.name, device.description};
   return std::any_of(names.begin(), names.end(), [&pattern](const std::string& name) {
     return !name.empty() && fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
   });
@@ -83,7 +80,8 @@ bool matches(const AdapterPort& port, const Device& device, const std::string& p
 std::string tally(const std::vector<AdapterPort>& ports) {
   constexpr std::size_t max_listed = 12;
   std::map<std::string, Count, decltype(&natural_less)> counts(natural_less);
-  for (const AdapterPort& port : ports) ++counts[port.name == port.server ? "unnamed" : name_in_server(port)];
+  for (const AdapterPort& port : ports)
+    ++counts[port.name == port.server ? "unnamed" : name_in_server(port.name, port.server)];
   std::vector<std::string> parts;
   for (const auto& [name, count] : counts) {
     if (parts.size() < max_listed) parts.push_back(fmt::format("{} ({})", name, format_count(count)));
@@ -92,6 +90,10 @@ std::string tally(const std::vector<AdapterPort>& ports) {
 }
 
 }  // namespace
+
+std::string name_in_server(const std::string& name, const std::string& server) {
+  return name.size() > server.size() ? name.substr(server.size() + 1) : name;
+}
 
 std::vector<AdapterPort> name_adapters(Inventory& inventory) {
   apply_name_map(inventory);
@@ -111,7 +113,8 @@ std::vector<AdapterPort> name_adapters(Inventory& inventory) {
     const std::multiset<std::uint32_t>& same_name = numbers[port.name];
     const Device& device = inventory.devices[port.end.device];
     const bool is_repeated = same_name.count(port.end.port) > 1;
-    nameless += is_repeated || (!inventory.has_final_names && is_generic(device.description)) ? 1U : 0U;
+    port.is_nameless = is_repeated || (!inventory.has_final_names && is_generic(device.description));
+    nameless += port.is_nameless ? 1U : 0U;
     if (is_repeated) port.name = port.server += "-" + joined_words(device.id, "_");
     if (*same_name.begin() != *same_name.rbegin())
       port.name += fmt::format("{}p{}", port.name == port.server ? "." : "-", port.end.port);
@@ -140,8 +143,11 @@ std::vector<AdapterPort> take_unmatched(std::vector<AdapterPort>& ports, const s
     (is_matched ? ports : unmatched).push_back(std::move(port));
   }
   if (ports.empty()) throw bad_key("fabric.adapters", "no adapter matches; the fabric has " + tally(unmatched));
-  for (const std::string& pattern : idle)
-    inventory.notes.push_back(fmt::format("fabric.adapters: no adapter matches {}", in_quotes(pattern)));
+  if (!idle.empty()) {
+    unmatched.insert(unmatched.end(), ports.begin(), ports.end());
+    throw bad_key("fabric.adapters", fmt::format("no adapter matches {}; correct or remove it; the fabric has {}",
+                                                 in_quotes(*idle.begin()), tally(unmatched)));
+  }
   if (!unmatched.empty()) {
     inventory.findings.push_back(
         fmt::format("fabric.adapters leaves out {}: {}", counted(unmatched.size(), "adapter"), tally(unmatched)));

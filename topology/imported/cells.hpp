@@ -12,10 +12,7 @@ std::vector<std::string> split_cells(std::string_view line, char separator, Line
 // The unit in a title such as "Speed (Gb/s)": empty for a bare "Speed", and nothing if the title is not of a speed.
 std::optional<std::string> speed_unit_in(std::string_view title);
 
-// 400, 54,5, 400G, 50 GB/s or 4xNDR. `unit` is the column's, and `separator` the file's.
-CableSpeed speed_in_cell(std::string_view cell, const std::string& unit, char separator);
-
-// 7, 07, 7.0 or 7,0.
-Count count_in_cell(std::string_view cell);
+// A speed as an experiment has it, or a bare number of the column's unit. A cell such as "n/a" has none.
+CableSpeed speed_in_cell(std::string_view cell, const std::string& unit);
 
 }  // namespace fabricheck

@@ -11,6 +11,7 @@
 #include "topology/census.hpp"
 #include "topology/clos/clos.hpp"
 #include "topology/imported/imported_fabric.hpp"
+#include "topology/imported/speeds.hpp"
 #include "topology/routing/shortest_paths.hpp"
 
 namespace fabricheck {
@@ -73,6 +74,12 @@ double global_share(const Fabric& fabric) {
   return least;
 }
 
+// What the narrowest cut found gives each endpoint of one half. A fabric in pieces has no such cut.
+double bisection_share(const Fabric& fabric) {
+  const double across = from_gbps(bisection_upper_bound(fabric, SwitchGraph(fabric))).bytes_per_second;
+  return across > 0 ? across / real(fabric.endpoints().size() / 2) : HUGE_VAL;
+}
+
 // A fat tree of as many planes, whose switches all have the import's commonest number of ports.
 FabricSpec as_fat_tree(FabricSpec spec, Count endpoints) {
   spec.server = {1, spec.planes};
@@ -129,7 +136,8 @@ Servers servers_of(const ImportedFabric& imported, const FabricSpec& spec) {
   return {Grouping(firsts), {firsts.back(), domain}, {1, spec.planes}};
 }
 
-Fabric wire(const FabricSpec& spec, const std::shared_ptr<const ImportedFabric>& contents, bool overrides_speeds) {
+Fabric wire(const FabricSpec& spec, const std::shared_ptr<const ImportedFabric>& contents,
+            const std::vector<Bandwidth>& speeds) {
   const ImportedFabric& imported = *contents;
   FabricBuilder builder(spec, servers_of(imported, spec),
                         {.isolated_rails = !imported.rails.empty(),
@@ -137,12 +145,26 @@ Fabric wire(const FabricSpec& spec, const std::shared_ptr<const ImportedFabric>&
                          .identities = {contents, &imported.identities},
                          .rail_of = imported.rails});
   for (const Role role : imported.roles) builder.add_switch(role);
-  for (const ImportedFabric::Cable& cable : imported.cables) {
-    const Bandwidth otherwise = overrides_speeds ? spec.link_speed : from_gbps(cable.gbps.value_or(0));
-    builder.connect(cable.ends[0], cable.ends[1], cable.tier, spec.own_speed(cable.tier).value_or(otherwise),
-                    medium_of(cable, imported, spec));
+  for (std::size_t i = 0; i < imported.cables.size(); ++i) {
+    const ImportedFabric::Cable& cable = imported.cables[i];
+    builder.connect(cable.ends[0], cable.ends[1], cable.tier, speeds[i], medium_of(cable, imported, spec));
   }
   return std::move(builder).finish();
+}
+
+// Refuses the keys for which the file says too little.
+void require_known_parts(const ImportedFabric& imported, const FabricSpec& spec) {
+  if (!spec.prices.empty() && std::ranges::any_of(imported.cables, &ImportedFabric::Cable::is_internal)) {
+    throw bad_key("fabric.prices",
+                  "the fabric has a director, which has no price; to price each of its chips as a switch and each link "
+                  "between them as a copper cable, import what `export --as cables` writes without this key");
+  }
+  if (spec.scale_up && !spec.scale_up->domain && 2 * imported.nameless_adapters > imported.first_endpoints.back()) {
+    throw bad_key("fabric.scale_up",
+                  fmt::format("{} not name their servers, so these links would join nothing; make the dump with "
+                              "--node-name-map, or group the adapters in order with fabric.scale_up.domain",
+                              counted(imported.nameless_adapters, "adapter does", "adapters do")));
+  }
 }
 
 }  // namespace
@@ -152,12 +174,10 @@ LoadedFiles load_imported(FabricSpec& spec, LineReader& reader, const IsGiven& i
   own.contents = std::make_shared<const ImportedFabric>(read_imported_fabric(reader, own.adapters, spec.planes));
   const ImportedFabric& imported = *own.contents;
   LoadedFiles loaded{.notes = imported.notes};
-  const bool overrides_speeds = is_given("fabric.link_speed.endpoint");
-  if (!overrides_speeds && imported.doubtful_speeds > 0) {
-    throw bad_key("fabric.link_speed",
-                  "this key is required unless every cable has a clear speed; " + imported.speed_doubt);
-  }
-  if (!overrides_speeds) spec.link_speed = from_gbps(imported.commonest_gbps.value_or(1));
+  require_known_parts(imported, spec);
+  const SettledSpeeds speeds = settle_speeds(imported, spec, is_given("fabric.link_speed.endpoint"), reader);
+  spec.link_speed = speeds.commonest;
+  own.speed_findings = speeds.findings;
   if (const std::string key = "fabric.switch.ports"; !is_given(key)) {
     loaded.defaults.push_back({key, spec.default_switch.ports = imported.commonest_ports});
     for (const auto& [role, ports] : imported.role_ports) {
@@ -171,10 +191,6 @@ LoadedFiles load_imported(FabricSpec& spec, LineReader& reader, const IsGiven& i
       loaded.defaults.push_back({fmt::format("fabric.{}.ports", name_of(role)), ports});
     }
   }
-  if (!spec.prices.empty() && std::ranges::any_of(imported.cables, &ImportedFabric::Cable::is_internal)) {
-    loaded.notes.emplace_back(
-        "the cost takes each chip of a director for a switch, and each link between its chips for a copper cable");
-  }
   for (std::size_t tier = 0; tier < imported.media.size(); ++tier) {
     const std::string key = "fabric.cables." + key_name(static_cast<Tier>(tier));
     if (const std::optional<Medium> medium = imported.media.at(tier); medium && !is_given(key))
@@ -185,7 +201,7 @@ LoadedFiles load_imported(FabricSpec& spec, LineReader& reader, const IsGiven& i
         std::max<Count>(spec.server.ports, imported.first_endpoints[i] - imported.first_endpoints[i - 1]);
   }
   spec.server.accelerators = spec.server.ports / spec.planes;
-  own.graph = std::make_shared<const Fabric>(wire(spec, own.contents, overrides_speeds));
+  own.graph = std::make_shared<const Fabric>(wire(spec, own.contents, speeds.of_cables));
   return loaded;
 }
 
@@ -211,11 +227,9 @@ Sizing ImportedSpec::size(const FabricSpec& spec) const {
                    describe_radix(sizing.radix, spec.link_speed);
   sizing.expected.reset();
   sizing.findings = imported.findings;
-  if (imported.doubtful_speeds > 0) {
-    sizing.findings.push_back(counted(imported.doubtful_speeds, "cable has", "cables have") +
-                              " no clear speed in the file; every cable runs at fabric.link_speed");
-  }
-  if (!imported.has_chosen_adapters) std::ranges::copy(survey_adapters(fabric), std::back_inserter(sizing.findings));
+  std::ranges::copy(speed_findings, std::back_inserter(sizing.findings));
+  if (!imported.has_chosen_adapters)
+    std::ranges::copy(survey_adapters(imported, fabric), std::back_inserter(sizing.findings));
   const std::string alike = imported.tiers_differ_in_speed
                                 ? "switches of as many ports, with every port at " + format_gbps(spec.link_speed.gbps())
                                 : "the same switches";
@@ -230,12 +244,10 @@ Sizing ImportedSpec::size(const FabricSpec& spec) const {
     speeds.push_back(fabric.link_class(fabric.links(endpoint)[0]).speed.bytes_per_second);
   sizing.sustained = {commonest(speeds) /
                       (worst_oversubscription(fabric, Role::leaf) * worst_oversubscription(fabric, Role::spine))};
+  const bool has_unmarked_cuts = census[Tier::local] > 0 && census[Tier::global] == 0;
   sizing.sustained.bytes_per_second =
-      std::min(sizing.sustained.bytes_per_second, global_share(fabric)) * real(spec.planes);
-  if (census[Tier::local] > 0 && census[Tier::global] == 0) {
-    sizing.findings.emplace_back(
-        "beta takes no account of narrow cuts between switches of one tier; give model.beta if there are any");
-  }
+      std::min(sizing.sustained.bytes_per_second, has_unmarked_cuts ? bisection_share(fabric) : global_share(fabric)) *
+      real(spec.planes);
   sizing.beta = {sizing.sustained.bytes_per_second * spec.efficiency};
   sizing.alpha = longest_path_latency(spec, census, longest_path_switches(SwitchGraph(fabric)));
   return sizing;

@@ -8,7 +8,6 @@
 #include "common/commonest.hpp"
 #include "common/partition.hpp"
 #include "common/text.hpp"
-#include "topology/audit/audit.hpp"
 #include "topology/imported/adapters.hpp"
 #include "topology/imported/hardware.hpp"
 #include "topology/imported/names.hpp"
@@ -39,7 +38,7 @@ class Importer {
     find_rails(ports, planes);
     imported_.findings = std::move(inventory_.findings);
     imported_.notes = std::move(inventory_.notes);
-    note_similar_names();
+    imported_.no_speeds = std::move(inventory_.no_speeds);
     return std::move(imported_);
   }
 
@@ -93,6 +92,7 @@ class Importer {
         identities.servers.push_back(port.server);
         imported_.first_endpoints.push_back(narrow(identities.vertices.size()));
       }
+      imported_.nameless_adapters += port.is_nameless ? 1U : 0U;
       endpoint_at_[{port.end.device, port.end.port}] = add_vertex({port.name, port.end.guid, port.end.lid, 1});
     }
     imported_.first_endpoints.push_back(narrow(ports.size()));
@@ -146,8 +146,8 @@ class Importer {
     std::vector<Count> sizes;
     for (const std::uint32_t self : order) {
       sizes.push_back(devices_[self].ports != 0 ? devices_[self].ports : highest_port);
-      switch_at_[self] =
-          add_vertex({names[self], devices_[self].guid, 0, devices_[self].ports, devices_[self].last_port});
+      switch_at_[self] = add_vertex({names[self], devices_[self].guid, 0, devices_[self].ports,
+                                     devices_[self].last_port, devices_[self].port_names});
       imported_.roles.push_back(roles_[self]);
     }
     imported_.commonest_ports = commonest(sizes);
@@ -174,16 +174,11 @@ class Importer {
       if (cable.tier == Tier::local || cable.tier == Tier::global) tier = *cable.tier;
       const CableSpeed& speed = cable.speed;
       imported_.cables.push_back(
-          {{socket(cable.ends[0]), socket(cable.ends[1])}, tier, speed.gbps, cable.medium, cable.is_internal});
+          {{socket(cable.ends[0]), socket(cable.ends[1])}, tier, speed, cable.line, cable.medium, cable.is_internal});
       if (cable.medium) media[tier].push_back(*cable.medium);
       if (speed.gbps) speeds.push_back(*speed.gbps);
-      if ((speed.gbps && speed.doubt.empty()) || ++imported_.doubtful_speeds > 1) continue;
-      imported_.speed_doubt = speed.doubt.empty() ? reader_.place(cable.line) +
-                                                        ": this cable has no speed, or one that the tool did not know"
-                                                  : speed.doubt;
     }
     for (const auto& [tier, all] : media) imported_.media.at(index(tier)) = commonest(all);
-    if (!speeds.empty()) imported_.commonest_gbps = commonest(speeds);
     if (std::set(speeds.begin(), speeds.end()).size() > max_speeds) {
       throw bad_input(fmt::format("{}: the cables are past the limit of {} different speeds", reader_.name(),
                                   format_count(max_speeds)));
@@ -195,7 +190,7 @@ class Importer {
     std::map<Role, Count> highest;
     const std::uint32_t first_switch = imported_.first_endpoints.back();
     for (const ImportedFabric::Cable& cable : imported_.cables) {
-      speeds[cable.tier].push_back(cable.gbps.value_or(0));
+      if (cable.speed.gbps) speeds[cable.tier].push_back(*cable.speed.gbps);
       for (const auto& [vertex, port] : cable.ends) {
         if (index(vertex) < first_switch || imported_.identities.vertices[index(vertex)].ports != 0) continue;
         Count& ports = highest[imported_.roles[index(vertex) - first_switch]];
@@ -244,22 +239,6 @@ class Importer {
     imported_.rails = std::move(rails);
     inventory_.findings.push_back(fmt::format(
         "the switches form {} networks that no cable joins; they are taken for isolated rails", numbers.size()));
-  }
-
-  void note_similar_names() {
-    std::vector<std::string> switches;
-    for (std::size_t i = imported_.first_endpoints.back(); i < imported_.identities.vertices.size(); ++i)
-      switches.push_back(imported_.identities.vertices[i].name);
-    for (const auto& [names, what] :
-         {std::pair(&switches, "switches"), std::pair(&imported_.identities.servers, "servers")}) {
-      std::vector<std::string> notes;
-      for (const auto& [one, other] : similar_names(*names)) {
-        notes.push_back(fmt::format("{}: {} and {} count as two {}; if they are one, spell them alike", reader_.name(),
-                                    in_quotes(one), in_quotes(other), what));
-      }
-      add_findings(imported_.notes, notes,
-                   fmt::format("pairs of {} have names that differ only in case or punctuation", what));
-    }
   }
 
   const LineReader& reader_;

@@ -13,7 +13,8 @@ struct ImportedFabric {
   struct Cable {
     std::array<Socket, 2> ends;
     Tier tier;
-    std::optional<double> gbps;
+    CableSpeed speed;
+    std::size_t line;
     std::optional<Medium> medium;  // if the file tells
     bool is_internal;              // between the chips of a director
   };
@@ -23,9 +24,8 @@ struct ImportedFabric {
   std::vector<Role> roles;                     // of the switches
   std::vector<Cable> cables;
   std::array<std::optional<Medium>, 5> media;  // the commonest of each tier, if the file tells
-  std::optional<double> commonest_gbps;        // the commonest
-  std::string speed_doubt;                     // what is wrong with the first cable that has no usable speed
-  Count doubtful_speeds = 0;
+  std::string no_speeds;                       // says so after its place, if the file has no column for them
+  Count nameless_adapters = 0;                 // those whose server the file does not tell
   Count commonest_ports = 0;
   // The highest port that each role uses, of the switches whose ports the file does not give.
   std::map<Role, Count> role_ports;
@@ -49,7 +49,7 @@ std::vector<Role> infer_roles(const std::vector<std::vector<std::uint32_t>>& nei
 LoadedFiles load_imported(FabricSpec& spec, LineReader& reader, const IsGiven& is_given);
 
 // Adapters that may serve no accelerator, and servers that have an unusual number of them.
-std::vector<std::string> survey_adapters(const Fabric& fabric);
+std::vector<std::string> survey_adapters(const ImportedFabric& imported, const Fabric& fabric);
 
 // The bandwidth of a switch's cables downwards, and of its others.
 std::pair<double, double> gbps_down_and_up(const Fabric& fabric, VertexId vertex);

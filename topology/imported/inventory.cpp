@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "common/scanner.hpp"
 #include "common/text.hpp"
 
 namespace fabricheck {
@@ -15,7 +14,8 @@ std::uint32_t Inventory::device(std::string_view id) {
 
 std::string Inventory::describe(const End& end) const {
   const Device& device = devices[end.device];
-  return fmt::format("port {} of {}", end.port, in_quotes(device.description.empty() ? device.id : device.description));
+  const std::string port = device.port_names.empty() ? std::to_string(end.port) : device.port_names[end.port - 1];
+  return fmt::format("port {} of {}", port, in_quotes(device.description.empty() ? device.id : device.description));
 }
 
 void Inventory::connect(Cable cable) {
@@ -30,6 +30,15 @@ void Inventory::connect(Cable cable) {
       throw error_at(cable.line, fmt::format("{} already has a cable, to {}, on line {}", describe(end),
                                              describe(earlier.ends[earlier.ends[0].is(end) ? 1 : 0]), earlier.line));
     }
+    const auto agree = [&](auto& known, const auto& stated) {
+      if (known && stated && known != stated) {
+        throw error_at(cable.line, fmt::format("the cable at {} is {} here, but {} on line {}; make them agree",
+                                               describe(near), name_of(*stated), name_of(*known), earlier.line));
+      }
+      if (stated) known = stated;
+    };
+    agree(earlier.tier, cable.tier);
+    agree(earlier.medium, cable.medium);
     CableSpeed& speed = earlier.speed;
     if (speed.gbps && cable.speed.gbps && speed.gbps != cable.speed.gbps) {
       speed.doubt = fmt::format("{}: the cable at {} runs at {} here, but at {} on line {}", reader_.place(cable.line),
@@ -66,18 +75,10 @@ void Inventory::require_whole() const {
   }
 }
 
-CableSpeed infiniband_speed(std::string_view width_and_rate) {
-  // Per lane, after 8b/10b coding up to QDR and 64b/66b from FDR10.
-  static const std::map<std::string, double, std::less<>> rates{
-      {"sdr", 2},  {"ddr", 4},  {"qdr", 8},   {"fdr10", 10}, {"fdr", 14.0625 * 64 / 66},
-      {"edr", 25}, {"hdr", 50}, {"ndr", 100}, {"xdr", 200}};
-  const std::string text = lower(width_and_rate);
-  Scanner scanner(text);
-  const std::uint32_t lanes = scanner.decimal().value_or(0);
-  const bool is_width = lanes == 1 || lanes == 2 || lanes == 4 || lanes == 8 || lanes == 12;
-  if (!is_width || !scanner.take("x")) return {};
-  const auto rate = rates.find(trim(scanner.rest()));
-  return {rate == rates.end() ? std::nullopt : std::optional(lanes * rate->second), lanes};
+std::string_view with_plain_blanks(std::string_view line, std::string& copy) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  if (line.find(no_break_space) == std::string_view::npos) return line;
+  return copy = replace_all(std::string(line), no_break_space, " ");
 }
 
 std::string_view in_outer_quotes(std::string_view text) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -33,9 +34,11 @@ class Inventory {
     std::uint64_t guid = 0;                         // likewise
     std::size_t line = 0;                           // of its own record; 0 while it has only been mentioned
     std::map<std::uint32_t, std::uint32_t> cables;  // by port
-    std::string chassis{};        // the same for the chips of one switch; empty if the dump does not tell
-    std::string mapped_name{};    // what the far ends of its cables call it
-    std::uint32_t last_port = 0;  // where it uses a port whose number is beyond `ports`
+    std::string chassis{};                  // the same for the chips of one switch; empty if the dump does not tell
+    std::string mapped_name{};              // what the far ends of its cables call it
+    std::uint32_t last_port = 0;            // where it uses a port whose number is beyond `ports`
+    std::string server{};                   // an adapter's, in a `cables` file
+    std::vector<std::string> port_names{};  // from port 1 on; empty if the file numbers them
   };
 
   struct End {
@@ -88,6 +91,7 @@ class Inventory {
   std::vector<Device> devices;
   std::vector<Cable> cables;
   bool has_final_names = false;       // the ids are names of ours, as in a `cables` file
+  std::string no_speeds;              // says so after its place, if the file has no column for them
   std::vector<std::string> findings;  // on what was left out or inferred
   std::vector<std::string> notes;     // on what may be a slip in the file
 
@@ -102,8 +106,8 @@ Inventory read_inventory(LineReader& reader);
 bool is_cables_header(std::string_view line);
 void read_cables_csv(LineReader& reader, Inventory& inventory);
 
-// The lanes and the usable data rate of "4xNDR" and its like, as far as they are known.
-CableSpeed infiniband_speed(std::string_view width_and_rate);
+// Text that was pasted from a web page or a mail may have no-break spaces. The view holds as long as its two arguments.
+std::string_view with_plain_blanks(std::string_view line, std::string& copy);
 
 // From the first quote to the last, since a description may have quotes of its own.
 std::string_view in_outer_quotes(std::string_view text);

@@ -20,8 +20,9 @@ CableSpeed speed_in(std::string_view state) {
   Scanner scanner(state);
   const std::string width(scanner.word());
   const auto name = names.find(scanner.word());
-  if (mentions(state, {"(fdr10)"})) return infiniband_speed(width + "FDR10");
-  return infiniband_speed(width + (name == names.end() ? "" : name->second));
+  const std::string rate = mentions(state, {"(fdr10)"}) ? "FDR10" : (name == names.end() ? "" : name->second);
+  const InfinibandLink link = infiniband_link(width + rate);
+  return {link.gbps, link.lanes};
 }
 
 }  // namespace

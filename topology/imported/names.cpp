@@ -1,11 +1,21 @@
 #include "topology/imported/names.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "common/text.hpp"
+#include "topology/imported/host_names.hpp"
 
 namespace fabricheck {
+namespace {
+
+std::size_t end_of_host(std::string_view description) {
+  const std::size_t blank = description.find_first_of(" \t");
+  if (blank != std::string_view::npos || is_address(description)) return blank;
+  const std::size_t colon = description.rfind(':');
+  return colon == 0 || colon + 1 == description.size() ? std::string_view::npos : colon;
+}
+
+}  // namespace
 
 bool mentions(std::string_view description, std::initializer_list<std::string_view> words) {
   const std::string text = lower(description);
@@ -25,15 +35,18 @@ std::string joined_words(std::string_view text, std::string_view glue) {
   return printable(join({words.begin(), words.end()}, glue));
 }
 
+std::string server_name(std::string_view description) {
+  description = trim(description);
+  return printable(description.substr(0, end_of_host(description)));
+}
+
 std::string endpoint_name(std::string_view description) {
   description = trim(description);
-  const std::size_t blank = description.find_first_of(" \t");
-  std::string host = printable(description.substr(0, blank));
+  const std::size_t end = end_of_host(description);
+  const std::string host = server_name(description);
   // The last dot must part the host from its device, as it does in a `cables` file.
-  if (blank == std::string_view::npos) return host.find('.') == std::string::npos ? host : host + ".0";
-  std::string device = joined_words(description.substr(blank), "_");
-  std::replace(device.begin(), device.end(), '.', '_');
-  return host + "." + device;
+  if (end == std::string_view::npos) return host.find('.') == std::string::npos ? host : host + ".0";
+  return host + "." + adapter_name(description.substr(end + 1));
 }
 
 std::string switch_name(std::string_view description) {
@@ -42,20 +55,14 @@ std::string switch_name(std::string_view description) {
   return joined_words(description, "_");
 }
 
-std::vector<std::pair<std::string, std::string>> similar_names(const std::vector<std::string>& names) {
-  std::vector<std::pair<std::string, std::string>> pairs;
-  std::map<std::string, std::string> first_spelling;
-  for (const std::string& name : names) {
-    const std::string text = canonical_name(name);
-    std::string bare;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-      const bool parts_numbers = i > 0 && is_digit(text[i - 1]) && is_digit(text[i + 1]);  // s1-11 is not s11-1
-      if (text[i] != '-' || parts_numbers) bare += text[i];
-    }
-    const auto [first, is_new] = first_spelling.emplace(bare, name);
-    if (!is_new) pairs.emplace_back(first->second, name);
+std::string loose_name(std::string_view name) {
+  const std::string text = canonical_name(name);
+  std::string bare;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool parts_numbers = i > 0 && is_digit(text[i - 1]) && is_digit(text[i + 1]);  // s1-11 is not s11-1
+    if (text[i] != '-' || parts_numbers) bare += text[i];
   }
-  return pairs;
+  return bare;
 }
 
 }  // namespace fabricheck

@@ -4,12 +4,12 @@
 
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 namespace fabricheck {
 
-// "node3 mlx5_0" gives the server node3 and its endpoint node3.mlx5_0; "MF0;leaf15:MQM9701/U1" gives leaf15.
+// "node3 mlx5_0" or "node3:mlx5_0" gives the server node3 and its endpoint node3.mlx5_0; "MF0;leaf15:MQM9701/U1" gives
+// leaf15.
+std::string server_name(std::string_view description);
 std::string endpoint_name(std::string_view description);
 std::string switch_name(std::string_view description);
 
@@ -21,7 +21,7 @@ bool mentions(std::string_view description, std::initializer_list<std::string_vi
 // What an adapter says of itself when nobody has told it its host's name.
 bool is_generic(std::string_view description);
 
-// Names that differ only in case or punctuation, each with the first that it resembles.
-std::vector<std::pair<std::string, std::string>> similar_names(const std::vector<std::string>& names);
+// The same for names that differ only in case or punctuation.
+std::string loose_name(std::string_view name);
 
 }  // namespace fabricheck

@@ -34,7 +34,7 @@ class DumpReader {
       system_ = scanner.hex().value_or(0);
       return;
     }
-    const std::string_view word = scanner.word();
+    const std::string_view word = first_word(scanner);
     if (word == "Switch") {
       read_record(scanner, Kind::a_switch);
     } else if (word == "Ca" || word == "Hca") {
@@ -50,6 +50,18 @@ class DumpReader {
   template <class T>
   T need(const std::optional<T>& field) const {
     return inventory_.need(field);
+  }
+
+  // A dump that lost its tabs has no blank between a record's kind and its ports, as in Switch65 "S-2c5eab0000000002".
+  static std::string_view first_word(Scanner& scanner) {
+    for (const std::string_view kind : {"Switch", "Ca", "Hca", "Rt", "???"}) {
+      Scanner after = scanner;
+      if (!after.take(kind)) continue;
+      if (Scanner record = after; !record.decimal() || !record.take("\"")) continue;
+      scanner = after;
+      return kind;
+    }
+    return scanner.word();
   }
 
   static std::optional<std::string_view> quoted_id(Scanner& scanner) {
@@ -107,7 +119,8 @@ class DumpReader {
         return {parse_bandwidth(std::string(word.substr(1)) + "Gbps").gbps()};
       const std::size_t x = word.find('x');
       if (x > 2 || !is_digit(word[0]) || word[0] == '0') continue;
-      speed = infiniband_speed(word);
+      const InfinibandLink link = infiniband_link(word);
+      speed = {link.gbps, link.lanes};
       if (!speed.gbps && !word.ends_with('?'))
         speed.doubt = inventory_.placed(in_quotes(word) + " is no width and rate from 1xSDR to 12xXDR");
     }
@@ -159,7 +172,9 @@ Inventory read_inventory(LineReader& reader) {
   Inventory inventory(reader);
   DumpReader dump(reader, inventory);
   LinkInfoReader link_info(reader, inventory);
+  std::string copy;
   for (std::string_view line; reader.next(line);) {
+    line = with_plain_blanks(line, copy);
     if (inventory.devices.empty() && is_cables_header(line)) {
       reader.unread();
       read_cables_csv(reader, inventory);
@@ -171,9 +186,9 @@ Inventory read_inventory(LineReader& reader) {
   if (inventory.cables.empty()) {
     throw bad_input(reader.name() +
                     ": there are no cables here; this is not the output of ibnetdiscover or iblinkinfo, an ibsim net "
-                    "file, or a `cables` CSV with the columns from, from_port, to, to_port and tier");
+                    "file, or a `cables` CSV with the columns from, from_port, to and to_port");
   }
-  inventory.require_whole();
+  if (!inventory.has_final_names) inventory.require_whole();
   return inventory;
 }
 

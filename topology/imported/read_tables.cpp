@@ -6,6 +6,7 @@
 #include "common/scanner.hpp"
 #include "common/text.hpp"
 #include "topology/audit/switch_graph.hpp"
+#include "topology/imported/inventory.hpp"
 #include "topology/imported/names.hpp"
 #include "topology/routing/forwarding_tables.hpp"
 
@@ -31,7 +32,9 @@ class TableReader {
   }
 
   ForwardingTables read() && {
+    std::string copy;
     for (std::string_view line; reader_.next(line);) {
+      line = with_plain_blanks(line, copy);
       Scanner scanner(line);
       if (table_ != nullptr && scanner.take("0x")) {
         read_entry(scanner);
@@ -91,6 +94,10 @@ class TableReader {
     if (!vertex || fabric_.is_endpoint(*vertex)) {
       throw error(fmt::format("the fabric has no switch {} with the GUID 0x{:016x}; are these its tables?",
                               in_quotes(description), *guid));
+    }
+    if (fabric_.has_named_ports(*vertex)) {
+      throw error(fmt::format("a table numbers the ports from 1, but the fabric's file has {}; give it their numbers",
+                              in_quotes(fabric_.name(fabric_.links(*vertex)[0]))));
     }
     table_ = &tables_.ports[fabric_.switch_index(*vertex)];
     if (!table_->empty()) throw error(fabric_.name(*vertex) + " already has a table");

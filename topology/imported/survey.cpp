@@ -3,7 +3,6 @@
 #include <map>
 
 #include "common/commonest.hpp"
-#include "common/host_list.hpp"
 #include "common/text.hpp"
 #include "topology/audit/audit.hpp"
 #include "topology/audit/switch_graph.hpp"
@@ -80,77 +79,7 @@ void survey_leaves(const Fabric& fabric, std::vector<std::string>& findings) {
   }
 }
 
-// An adapter stands out if it is slower or faster than most in its server, or its leaf has at most half their uplinks.
-void survey_adapter_names(const Fabric& fabric, std::vector<std::string>& findings) {
-  std::vector<double> uplinks;
-  for (const VertexId vertex : fabric.switches()) uplinks.push_back(gbps_down_and_up(fabric, vertex).second);
-  struct Tally {
-    Count all = 0, other_speed = 0, fewer_uplinks = 0;
-  };
-  std::map<std::string, Tally> tallies;  // by the adapter's name within its server
-  const Servers& servers = fabric.servers();
-  for (const ServerId server : IdRange<ServerId>(0, servers.count())) {
-    std::vector<std::string> names;
-    std::vector<double> speeds;
-    std::vector<double> ups;
-    for (const AcceleratorId accelerator : servers.accelerators(server)) {
-      const EndpointId endpoint = servers.endpoint_of(accelerator);
-      const std::string name = fabric.name(VertexId{index(endpoint)});
-      names.push_back(name.substr(name.rfind('.') + 1));
-      speeds.push_back(fabric.link_class(Fabric::uplink(endpoint)).speed.gbps());
-      ups.push_back(uplinks[fabric.switch_index(fabric.switch_of(endpoint))]);
-    }
-    const double usual_speed = commonest(speeds);
-    const double usual_up = commonest(ups);
-    for (std::size_t i = 0; names.size() > 1 && i < names.size(); ++i) {
-      Tally& tally = tallies[names[i]];
-      ++tally.all;
-      tally.other_speed += speeds[i] != usual_speed ? 1U : 0U;
-      tally.fewer_uplinks += usual_up > 0 && 2 * ups[i] <= usual_up ? 1U : 0U;
-    }
-  }
-  std::vector<std::string> odd;
-  for (const auto& [name, tally] : tallies) {
-    const bool by_speed = 2 * tally.other_speed > tally.all;
-    if (!by_speed && 2 * tally.fewer_uplinks <= tally.all) continue;
-    odd.push_back(
-        fmt::format("the adapters named {} {} than the others of their servers; they count as accelerators unless "
-                    "fabric.adapters leaves them out",
-                    name, by_speed ? "run at another speed" : "are on leaves with fewer uplinks"));
-  }
-  add_findings(findings, odd, "names of adapters stand out");
-}
-
-void survey_server_sizes(const Fabric& fabric, std::vector<std::string>& findings) {
-  const Servers& servers = fabric.servers();
-  std::map<Count, std::vector<std::string>> names;  // by their number of adapters
-  std::vector<Count> sizes;                         // of each adapter's server
-  for (const ServerId server : IdRange<ServerId>(0, servers.count())) {
-    const Count size = servers.accelerators(server).size();
-    names[size].push_back(fabric.name(server));
-    sizes.insert(sizes.end(), size, size);
-  }
-  const Count usual = commonest(sizes);
-  for (const auto& [size, all] : names) {
-    if (size == usual) continue;
-    constexpr std::size_t max_named = 4;
-    const std::string some =
-        compress_host_list({all.begin(), all.begin() + static_cast<std::ptrdiff_t>(std::min(all.size(), max_named))});
-    findings.push_back(fmt::format(
-        "{} {} where {} is usual: {}{}; a host list or fabric.adapters can leave out what serves no accelerator",
-        counted(all.size(), "server has", "servers have"), counted(size, "adapter"), usual, some,
-        all.size() > max_named ? " and others" : ""));
-  }
-}
-
 }  // namespace
-
-std::vector<std::string> survey_adapters(const Fabric& fabric) {
-  std::vector<std::string> findings;
-  survey_adapter_names(fabric, findings);
-  survey_server_sizes(fabric, findings);
-  return findings;
-}
 
 std::pair<double, double> gbps_down_and_up(const Fabric& fabric, VertexId vertex) {
   std::pair<double, double> sums;
