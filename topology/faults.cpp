@@ -4,18 +4,43 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "common/random.hpp"
 #include "common/text.hpp"
+#include "topology/port_names.hpp"
 
 namespace fabricheck {
 namespace {
 
-std::optional<VertexId> find_vertex(const Fabric& fabric, std::string_view name, IdRange<VertexId> among) {
-  for (const VertexId vertex : among) {
-    if (fabric.name(vertex) == name) return vertex;
+// The device that a fault names. A cable's name has a colon before its port, and either part may have more colons.
+std::vector<std::string> possible_devices(const FaultSpec& fault) {
+  if (!fault.name) return {};
+  const std::string& name = *fault.name;
+  if (fault.target == FaultSpec::Target::switches) return {name};
+  std::vector<std::string> devices;
+  for (std::size_t colon = name.rfind(':'); colon != std::string::npos && colon > 0; colon = name.rfind(':', colon - 1))
+    devices.push_back(name.substr(0, colon));
+  return devices;
+}
+
+using VertexByName = std::unordered_map<std::string, VertexId>;
+
+// One pass over the fabric finds the devices of all the faults. It goes beyond the switches only if it must.
+VertexByName find_named_vertices(const Fabric& fabric, const std::vector<FaultSpec>& faults) {
+  std::unordered_set<std::string> wanted;
+  for (const FaultSpec& fault : faults) {
+    for (std::string& name : possible_devices(fault)) wanted.insert(std::move(name));
   }
-  return std::nullopt;
+  VertexByName found;
+  for (const IdRange<VertexId> vertices : {fabric.switches(), fabric.vertices()}) {
+    for (const VertexId vertex : vertices) {
+      if (wanted.empty()) return found;
+      if (std::string name = fabric.name(vertex); wanted.erase(name) > 0) found.emplace(std::move(name), vertex);
+    }
+  }
+  return found;
 }
 
 Error no_such_switch(const Fabric& fabric, const FaultSpec& fault, std::string_view name, std::string_view hint = {}) {
@@ -24,23 +49,33 @@ Error no_such_switch(const Fabric& fabric, const FaultSpec& fault, std::string_v
                                         fabric.name(switches[0]), fabric.name(switches[switches.size() - 1]), hint));
 }
 
-LinkId named_cable(const Fabric& fabric, const FaultSpec& fault) {
-  const std::string_view name = *fault.name;
-  const std::size_t colon = name.rfind(':');
-  const std::string_view port = colon == std::string_view::npos ? "" : name.substr(colon + 1);
-  if (port.empty() || port.size() > 9 || !std::all_of(port.begin(), port.end(), is_digit)) {
+LinkId link_at_port(const Fabric& fabric, VertexId vertex, std::string_view port) {
+  if (!fabric.has_named_ports(vertex)) return fabric.link_at(vertex, port_number(port).value_or(0));
+  const std::string key = port_key(port);
+  for (const LinkId link : fabric.links(vertex)) {
+    if (port_key(fabric.port_name(link)) == key) return link;
+  }
+  return no_link;
+}
+
+LinkId named_cable(const Fabric& fabric, const FaultSpec& fault, const VertexByName& vertices) {
+  const std::string name = fault.name.value_or("");
+  const std::vector<std::string> devices = possible_devices(fault);
+  const auto device = std::ranges::find_if(devices, [&](const std::string& own) { return vertices.contains(own); });
+  const bool has_named_ports = device != devices.end() && fabric.has_named_ports(vertices.at(*device));
+  const std::string port =
+      devices.empty() ? "" : name.substr((device == devices.end() ? devices[0] : *device).size() + 1);
+  if (!has_named_ports && std::ranges::none_of(port, is_digit))
     throw bad_key(fault.key, in_quotes(name) + " does not name a cable by one of its ends, as \"leaf0:33\" does");
-  }
-  std::optional<VertexId> vertex = find_vertex(fabric, name.substr(0, colon), fabric.switches());
-  if (!vertex) vertex = find_vertex(fabric, name.substr(0, colon), fabric.vertices());
-  if (!vertex) {
-    throw no_such_switch(fabric, fault, name.substr(0, colon),
-                         ", and a server's cable is named as " + fabric.name(LinkId{0}));
-  }
-  const LinkId link = fabric.link_at(*vertex, narrow(std::stoul(std::string(port))));
-  if (link == no_link)
-    throw bad_key(fault.key, fmt::format("{} has no cable in port {}; ports count from 1", fabric.name(*vertex), port));
-  return link;
+  if (device == devices.end())
+    throw no_such_switch(fabric, fault, devices[0], ", and a server's cable is named as " + fabric.name(LinkId{0}));
+  const VertexId vertex = vertices.at(*device);
+  const LinkId link = link_at_port(fabric, vertex, port);
+  if (link != no_link) return link;
+  throw bad_key(fault.key, fmt::format("{} has no cable in port {}; {}", *device, printable(port),
+                                       has_named_ports
+                                           ? "its ports have names such as " + fabric.port_name(fabric.links(vertex)[0])
+                                           : "ports count from 1"));
 }
 
 bool has_endpoints(const Fabric& fabric, VertexId vertex) {
@@ -52,15 +87,18 @@ bool has_endpoints(const Fabric& fabric, VertexId vertex) {
 
 class Faults {
  public:
-  Faults(Network& network, std::uint64_t seed)
-      : network_(network), fabric_(network.fabric), seed_(stream_seed(seed, Stream::faults)) {}
+  Faults(Network& network, const std::vector<FaultSpec>& faults, std::uint64_t seed)
+      : network_(network),
+        fabric_(network.fabric),
+        named_(find_named_vertices(fabric_, faults)),
+        seed_(stream_seed(seed, Stream::faults)) {}
 
   std::string apply(const FaultSpec& fault) {
     std::vector<std::string> names;
     if (fault.target == FaultSpec::Target::cables) {
       for (const LinkId link :
            fault.name
-               ? std::vector{named_cable(fabric_, fault)}
+               ? std::vector{named_cable(fabric_, fault, named_)}
                : draw(fault, cables_for(fault),
                       fault.tier ? "cables" : "cables between switches; `tier: endpoint` draws from the others")) {
         weaken(link, fault.capacity);
@@ -94,9 +132,11 @@ class Faults {
   }
 
   [[nodiscard]] VertexId named_switch(const FaultSpec& fault) const {
-    const std::optional<VertexId> vertex = find_vertex(fabric_, *fault.name, fabric_.switches());
-    if (!vertex) throw no_such_switch(fabric_, fault, *fault.name);
-    return *vertex;
+    const std::string name = fault.name.value_or("");
+    const auto found = named_.find(name);
+    if (found == named_.end() || fabric_.switch_index(found->second) >= fabric_.switches().size())
+      throw no_such_switch(fabric_, fault, name);
+    return found->second;
   }
 
   // Without a tier, the cables between switches.
@@ -147,6 +187,7 @@ class Faults {
 
   Network& network_;
   const Fabric& fabric_;
+  VertexByName named_;
   std::uint64_t seed_, draws_ = 0;
   std::set<VertexId> hit_;
 };
@@ -154,7 +195,7 @@ class Faults {
 }  // namespace
 
 std::vector<std::string> apply_faults(Network& network, const std::vector<FaultSpec>& faults, std::uint64_t seed) {
-  Faults applied(network, seed);
+  Faults applied(network, faults, seed);
   std::vector<std::string> sentences;
   for (const FaultSpec& fault : faults) sentences.push_back(applied.apply(fault));
   return sentences;

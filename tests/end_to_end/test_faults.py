@@ -1,4 +1,5 @@
 """Dead and slow cables and switches, and late ranks."""
+import os
 import re
 
 import pytest
@@ -215,3 +216,15 @@ def test_late_ranks_against_the_reference(algorithm):
 ])
 def test_bad_faults(fault, message):
     assert message in invoke("run", TWO_LEAVES, faults(fault), status=2).stderr
+
+
+def test_many_named_faults_cost_little_more_than_one():
+    """A search of all the names for each fault would take 3,000 times as long as one search."""
+    def seconds(count):
+        faults = [{"cable": f"node{32767 - i}.0:1", "capacity": 0.5} for i in range(count)]
+        experiment = {**fat_tree(32768), "job": {"ranks": 2, "algorithms": "ring", "sizes": 1}, "faults": faults}
+        before = os.times().children_user
+        invoke("run", experiment, FLOW)
+        return os.times().children_user - before
+
+    assert seconds(3000) < 15 * seconds(1) + 1
