@@ -8,6 +8,7 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
+from dumps import imported
 from graphs import exported, graph_of, with_role
 from support import CONFIGS, answer, dragonfly, fat_tree, invoke, parse_csv, rails
 
@@ -119,6 +120,26 @@ def test_slurm_gets_a_tree_with_each_server_once(fabric):
 ])
 def test_slurm_by_hand(fabric, lines):
     assert exported(fabric, "slurm").splitlines() == ["SwitchName=" + line for line in lines]
+
+
+@pytest.mark.parametrize("servers, lines", [
+    (8, ["BlockName=rack0 Nodes=node[0-3]", "BlockName=rack1 Nodes=node[4-7]", "BlockSizes=4"]),
+    (7, ["BlockName=rack0 Nodes=node[0-3]", "BlockName=rack1 Nodes=node[4-6]", "BlockSizes=3"])])
+def test_slurm_gets_a_block_for_each_scale_up_domain(servers, lines):
+    # By topology.conf(5), no block may be smaller than the first size.
+    fabric = fat_tree(servers, 12, accelerators_per_server=2, scale_up={"bandwidth": "900GB/s", "domain": 8})
+    assert exported(fabric, "slurm").splitlines() == lines
+
+
+@pytest.mark.parametrize("leaves", [("root", "root-2"), ("pod0", "pod1"), ("a/b", "a_2fb"), ("n0", "n1"),
+                                    ("x" * 70 + "1", "x" * 70 + "2")])
+def test_slurm_gets_no_name_twice(leaves):
+    rows = [f"n{i}.0,1,{leaf},1,endpoint\n{leaf},2,up{i},1,leaf-spine\nup{i},2,top,{i + 1},spine-core\n"
+            for i, leaf in enumerate(leaves)]
+    fabric = imported("from,from_port,to,to_port,tier\n" + "".join(rows), missing_speed="400G")
+    lines = re.findall(r"SwitchName=(\S{1,64}) \w+=(\S+)", exported(fabric, "slurm"))
+    tree = nx.MultiDiGraph([(switch, child) for switch, children in lines for child in expand(children)])
+    assert nx.is_arborescence(tree) and len(tree) == 2 + 2 + 2 + 1
 
 
 def test_an_unknown_format_is_refused_with_the_known_ones():
