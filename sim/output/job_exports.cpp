@@ -1,4 +1,5 @@
 #include "sim/output/job_exports.hpp"
+#include "topology/imported/spec.hpp"
 
 #include <fmt/format.h>
 
@@ -14,6 +15,7 @@ namespace {
 
 // Refuses what no format holds. `format` is as in "a GOAL file".
 void require_expressible(const Experiment& experiment, const std::string& format) {
+  require_chosen_adapters(experiment.fabric);
   if (!experiment.neighbours.empty())
     throw bad_key("neighbours", format + " has no neighbours; leave them out, as with --set neighbours=null");
   if (!experiment.late_ranks.empty())

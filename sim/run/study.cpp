@@ -1,4 +1,5 @@
 #include "sim/run/study.hpp"
+#include "topology/imported/spec.hpp"
 
 #include <fmt/format.h>
 
@@ -103,6 +104,7 @@ StudyResult build_experiment(Scenario& scenario) {
 
 PreparedRun prepare(Scenario& scenario) {
   require_engine(scenario.experiment);
+  require_chosen_adapters(scenario.experiment.fabric);
   PreparedRun run{ReplaySetup(scenario), from_census(scenario)};
   add(run.result.findings, run.setup.findings);
   add_predictions(scenario, run.result);

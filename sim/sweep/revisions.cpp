@@ -81,7 +81,7 @@ struct Change {
   bool (*affects)(const Document& point);
 };
 
-constexpr std::array changes{Change{1, "an import's hosts and line rate are read differently", is_imported},
+constexpr std::array changes{Change{1, "an import's servers, line rate and beta are found differently", is_imported},
                              Change{1, "the NICs of a GOAL file pick ports", may_pick_ports},
                              Change{1, "a cost or a power that lacks an item is empty", lacks_a_total},
                              Change{1, "the gap terms of direct are divided differently", runs_direct},

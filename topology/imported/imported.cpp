@@ -239,10 +239,11 @@ Sizing ImportedSpec::size(const FabricSpec& spec) const {
                                                 spec.default_switch.ports)) +
                             "; alpha and beta come from the graph");
 
-  std::vector<double> speeds;
-  for (const VertexId endpoint : fabric.endpoints())
-    speeds.push_back(fabric.link_class(fabric.links(endpoint)[0]).speed.bytes_per_second);
-  sizing.sustained = {commonest(speeds) /
+  std::map<Tier, std::vector<double>> speeds;
+  for (const LinkId link : fabric.network_links())
+    speeds[fabric.link_class(link).tier].push_back(fabric.link_class(link).speed.bytes_per_second);
+  for (const auto& [tier, all] : speeds) sizing.tier_speeds.at(index(tier)) = Bandwidth{commonest(all)};
+  sizing.sustained = {commonest(speeds[Tier::endpoint]) /
                       (worst_oversubscription(fabric, Role::leaf) * worst_oversubscription(fabric, Role::spine))};
   const bool has_unmarked_cuts = census[Tier::local] > 0 && census[Tier::global] == 0;
   sizing.sustained.bytes_per_second =
