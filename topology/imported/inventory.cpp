@@ -19,7 +19,8 @@ std::string Inventory::describe(const End& end) const {
 }
 
 void Inventory::connect(Cable cable) {
-  const auto& [near, far] = cable.ends;
+  const End& near = cable.ends[0];
+  const End& far = cable.ends[1];
   if (near.port == 0 || far.port == 0) throw error_at(cable.line, "ports count from 1");
   cable.is_confirmed |= near.is(far);  // a loopback plug has only one end
   for (const End& end : cable.ends) {
