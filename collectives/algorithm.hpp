@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "collectives/nccl/spec.hpp"
+#include "collectives/nccl_spec.hpp"
 #include "collectives/schedule.hpp"
 #include "common/names.hpp"
 #include "common/record.hpp"

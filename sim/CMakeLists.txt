@@ -1,14 +1,15 @@
-fabricheck_library(fabricheck_sim engine experiment program replay check measure run sweep search output page)
+fabricheck_library(fabricheck_sim execute network placement analysis experiment measure study output page)
 # In a large unit the compiler stops inlining before it comes to these inner loops.
-set_source_files_properties(replay/replay.cpp engine/flow/flow_engine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(network/flow/replay.cpp network/flow/solvers/max_min/flow_engine.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(
   fabricheck_sim
   PUBLIC fabricheck_topology fabricheck_collectives
-  PRIVATE yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json Boost::headers ${CMAKE_DL_LIBS})
+  PRIVATE nlohmann_json::nlohmann_json Boost::headers ${CMAKE_DL_LIBS})
 
-# The only target that links SimGrid; engine/simgrid/module.hpp says why it stands apart.
+# The only target that links SimGrid; its header says why it stands apart.
 if(fabricheck_has_simgrid)
-  add_library(fabricheck_simgrid MODULE engine/simgrid/module.cpp)
+  add_library(fabricheck_simgrid MODULE network/flow/solvers/simgrid/module.cpp)
   fabricheck_configure_source(fabricheck_simgrid)
   target_link_libraries(fabricheck_simgrid PRIVATE fabricheck::SimGrid Boost::headers)
   set_target_properties(fabricheck_simgrid PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

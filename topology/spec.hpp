@@ -11,9 +11,9 @@
 
 #include "common/arithmetic.hpp"
 #include "common/units.hpp"
-#include "topology/clos/spec.hpp"
-#include "topology/dragonfly/spec.hpp"
-#include "topology/imported/spec.hpp"
+#include "topology/families/clos/spec.hpp"
+#include "topology/families/dragonfly/spec.hpp"
+#include "topology/families/imported/spec.hpp"
 
 namespace fabricheck {
 

@@ -9,7 +9,7 @@
 
 #include <array>
 
-#include "collectives/nccl/spec.hpp"
+#include "collectives/nccl_spec.hpp"
 
 namespace fabricheck::nccl {
 

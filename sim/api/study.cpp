@@ -1,8 +1,8 @@
 // The installed headers, on top of what the commands use.
-#include "sim/run/study.hpp"
+#include "sim/study/study.hpp"
 
+#include "common/config/axes.hpp"
 #include "fabricheck/graph.hpp"
-#include "sim/experiment/axes.hpp"
 #include "sim/output/formats.hpp"
 #include "topology/family.hpp"
 

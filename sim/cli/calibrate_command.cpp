@@ -2,14 +2,14 @@
 
 #include <cmath>
 
+#include "common/config/key_reader.hpp"
 #include "common/text.hpp"
 #include "sim/cli/loading.hpp"
-#include "sim/experiment/key_reader.hpp"
 #include "sim/measure/calibration.hpp"
 #include "sim/measure/inferences.hpp"
 #include "sim/output/formats.hpp"
-#include "sim/replay/placement.hpp"
-#include "sim/run/programs.hpp"
+#include "sim/placement/placement.hpp"
+#include "sim/study/programs.hpp"
 
 namespace fabricheck {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "common/table/table.hpp"
 #include "sim/cli/commands.hpp"
-#include "sim/output/table.hpp"
 
 namespace fabricheck {
 

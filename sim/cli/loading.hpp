@@ -7,7 +7,7 @@
 #include "sim/cli/commands.hpp"
 #include "sim/cli/console.hpp"
 #include "sim/page/page.hpp"
-#include "sim/sweep/sweep.hpp"
+#include "sim/study/sweep/sweep.hpp"
 
 namespace fabricheck {
 

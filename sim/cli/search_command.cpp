@@ -2,8 +2,8 @@
 #include "sim/cli/loading.hpp"
 #include "sim/output/search_formats.hpp"
 #include "sim/page/page.hpp"
-#include "sim/search/search.hpp"
-#include "sim/sweep/results.hpp"
+#include "sim/study/search/search.hpp"
+#include "sim/study/sweep/results.hpp"
 
 namespace fabricheck {
 

@@ -5,7 +5,7 @@
 #include "sim/cli/loading.hpp"
 #include "sim/output/formats.hpp"
 #include "sim/page/page.hpp"
-#include "sim/run/study.hpp"
+#include "sim/study/study.hpp"
 
 namespace fabricheck {
 namespace {
@@ -14,7 +14,7 @@ Status show(const Arguments& arguments, const LoadedExperiment& scenario, const 
   if (arguments.format == "json") {
     console.print(result_as_json(scenario, result));
   } else if (arguments.format == "csv") {
-    console.print(result_as_csv(scenario.experiment, result));
+    console.print(csv_table(result_records(scenario.experiment, result)));
     for (const std::string& finding : result.findings) console.note(finding);  // the rows have no place for them
     for (const std::string& caution : cautions_of(result)) console.note(caution);
   } else {

@@ -3,8 +3,8 @@
 
 #include "common/text.hpp"
 #include "sim/cli/loading.hpp"
-#include "sim/sweep/results.hpp"
-#include "sim/sweep/slurm.hpp"
+#include "sim/study/sweep/results.hpp"
+#include "sim/study/sweep/slurm.hpp"
 
 namespace fabricheck {
 namespace {

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "collectives/algorithm.hpp"
-#include "sim/check/claims.hpp"
-#include "sim/check/constraint.hpp"
-#include "sim/check/row.hpp"
-#include "sim/replay/placement.hpp"
+#include "sim/analysis/claims.hpp"
+#include "sim/analysis/constraint.hpp"
+#include "sim/analysis/row.hpp"
+#include "sim/placement/placement.hpp"
 #include "topology/faults.hpp"
 #include "topology/routing/policy.hpp"
 #include "topology/spec.hpp"

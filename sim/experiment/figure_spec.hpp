@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "common/config/yaml.hpp"
 #include "common/names.hpp"
-#include "sim/experiment/yaml.hpp"
 
 namespace fabricheck {
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "sim/experiment/sections/sections.hpp"
+#include "sim/experiment/sections.hpp"
 
 namespace fabricheck {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "common/config/yaml.hpp"
 #include "common/error.hpp"
 #include "sim/experiment/experiment.hpp"
-#include "sim/experiment/yaml.hpp"
 
 namespace fabricheck {
 

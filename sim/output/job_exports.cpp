@@ -1,14 +1,14 @@
 #include "sim/output/job_exports.hpp"
-#include "topology/imported/spec.hpp"
+#include "topology/families/imported/spec.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "collectives/program/goal.hpp"
+#include "collectives/workloads/goal/goal.hpp"
 #include "common/text.hpp"
 #include "sim/output/simgrid_platform.hpp"
-#include "sim/run/replay_setup.hpp"
+#include "sim/study/replay_setup.hpp"
 
 namespace fabricheck {
 namespace {

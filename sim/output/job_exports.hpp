@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/run/scenario.hpp"
+#include "sim/study/scenario.hpp"
 
 namespace fabricheck {
 

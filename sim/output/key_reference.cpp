@@ -1,8 +1,8 @@
 // The reference page of an experiment's keys, docs/keys.md, from their declarations.
 #include <fmt/format.h>
 
+#include "common/config/keys.hpp"
 #include "common/text.hpp"
-#include "sim/experiment/keys.hpp"
 #include "sim/output/formats.hpp"
 
 namespace fabricheck {

@@ -1,5 +1,5 @@
 // The rows of a sized sweep, cut down to the columns that fit a terminal.
-#include "sim/check/columns.hpp"
+#include "sim/analysis/columns.hpp"
 #include "sim/output/formats.hpp"
 
 namespace fabricheck {

@@ -1,8 +1,8 @@
 // The JSON Schema of an experiment file, from the declarations of its keys. It serves editors: it knows names and
 // forms, and leaves the finer points, and whether a file is whole, to the reader.
-#include "sim/experiment/keys.hpp"
+#include "common/config/keys.hpp"
+#include "common/table/json.hpp"
 #include "sim/output/formats.hpp"
-#include "sim/output/json.hpp"
 
 namespace fabricheck {
 namespace {
@@ -64,7 +64,7 @@ Json map_form(std::string_view path) {
 
 Json schema_of(const Key& key) {
   Json forms = scalar_forms(key);
-  if (key.takes_own_algorithms) forms.push_back({{"type", "string"}});
+  if (key.takes_own_names) forms.push_back({{"type", "string"}});
   if (key.type == KeyType::section) forms.push_back(map_form(key.path));
   if (key.is_list) forms.push_back({{"type", "array"}, {"items", {{"anyOf", forms}}}});
   if (key.type != KeyType::section && !keys_under(key.path).empty()) forms.push_back(map_form(key.path));
@@ -86,7 +86,7 @@ std::string experiment_schema() {
   schema.update(map_form(""));
   // A file that defines no algorithms, and inherits none, can name only the built-in ones.
   Key built_in = *find_key("job.algorithms");
-  built_in.takes_own_algorithms = false;
+  built_in.takes_own_names = false;
   for (const char* source : {"algorithms", "extends"}) schema["if"]["not"]["anyOf"].push_back({{"required", {source}}});
   schema["then"]["properties"]["job"]["properties"]["algorithms"] = schema_of(built_in);
   return json_text(schema);

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "common/config/axes.hpp"
+#include "common/table/json.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "sim/check/columns.hpp"
-#include "sim/experiment/axes.hpp"
-#include "sim/output/json.hpp"
+#include "sim/analysis/columns.hpp"
 
 namespace fabricheck {
 namespace {
@@ -92,19 +92,6 @@ std::vector<std::string> on_unbuildable(const SearchResult& result) {
 }
 
 }  // namespace
-
-Record design_record(const Design& design) {
-  Record record = design.label;
-  append(record, {{"objective", or_null(design.objective)},
-                  {"outcome", std::string(name_of(design.outcome))},
-                  {"reason", design.reason.empty() ? Value() : Value(design.reason)},
-                  {column::algorithm, or_null(design.algorithm)},
-                  {column::simulated, or_null(design.time)},
-                  {"on_front", or_null(design.is_on_front)},
-                  {"accelerators", or_null(design.accelerators)},
-                  {column::ranks, or_null(design.ranks)}});
-  return record;
-}
 
 std::string search_as_table(const SearchResult& result, const Style& style) {
   std::string out =

@@ -3,15 +3,12 @@
 
 #include <string>
 
-#include "sim/experiment/axes.hpp"
-#include "sim/experiment/node.hpp"
-#include "sim/output/table.hpp"
-#include "sim/search/result.hpp"
+#include "common/config/axes.hpp"
+#include "common/config/node.hpp"
+#include "common/table/table.hpp"
+#include "sim/study/search/result.hpp"
 
 namespace fabricheck {
-
-// Its point and axes, and then what the search found.
-Record design_record(const Design& design);
 
 std::string search_as_table(const SearchResult& result, const Style& style);
 std::string search_as_json(const SearchResult& result, const Node& experiment);

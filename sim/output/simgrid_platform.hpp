@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/replay/placement.hpp"
+#include "sim/placement/placement.hpp"
 #include "topology/routing/policy.hpp"
 
 namespace fabricheck {

@@ -9,7 +9,7 @@
 #include <map>
 #include <vector>
 
-#include "sim/replay/job.hpp"
+#include "sim/execute/job.hpp"
 #include "topology/routing/router.hpp"
 
 namespace fabricheck {

@@ -5,7 +5,7 @@
 
 #include "common/arithmetic.hpp"
 #include "common/record.hpp"
-#include "sim/check/columns.hpp"
+#include "sim/analysis/columns.hpp"
 #include "sim/page/row_table.hpp"
 #include "sim/page/svg.hpp"
 

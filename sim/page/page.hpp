@@ -6,7 +6,7 @@
 
 #include "sim/experiment/figure_spec.hpp"
 #include "sim/page/svg.hpp"
-#include "sim/sweep/folder.hpp"
+#include "sim/study/sweep/folder.hpp"
 
 namespace fabricheck {
 

@@ -1,7 +1,7 @@
 // The pages that are made from a command's JSON, and what they share with the page of a sweep folder.
 #pragma once
 
-#include "sim/output/json.hpp"
+#include "common/table/json.hpp"
 #include "sim/page/html.hpp"
 #include "sim/page/own_figures.hpp"
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "common/config/axes.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "sim/experiment/axes.hpp"
 #include "sim/page/column_axis.hpp"
 #include "sim/page/figures.hpp"
 #include "sim/page/plot.hpp"
-#include "sim/search/result.hpp"
+#include "sim/study/search/result.hpp"
 
 namespace fabricheck::page {
 namespace {

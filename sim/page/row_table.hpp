@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "sim/experiment/axes.hpp"
+#include "common/config/axes.hpp"
 
 namespace fabricheck::page {
 

@@ -2,7 +2,7 @@
 
 #include "sim/page/column_figure.hpp"
 #include "sim/page/sweep_figures.hpp"
-#include "sim/sweep/results.hpp"
+#include "sim/study/sweep/results.hpp"
 
 namespace fabricheck::page {
 namespace {

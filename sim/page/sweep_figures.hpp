@@ -1,9 +1,9 @@
 // A sweep's rows as its figures need them.
 #pragma once
 
-#include "sim/experiment/axes.hpp"
+#include "common/config/axes.hpp"
 #include "sim/page/figures.hpp"
-#include "sim/sweep/summary.hpp"
+#include "sim/study/sweep/summary.hpp"
 
 namespace fabricheck::page {
 

@@ -9,7 +9,7 @@
 #include "common/units.hpp"
 #include "sim/page/own_figures.hpp"
 #include "sim/page/pages.hpp"
-#include "sim/sweep/results.hpp"
+#include "sim/study/sweep/results.hpp"
 
 namespace fabricheck {
 namespace page {

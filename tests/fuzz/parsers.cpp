@@ -4,19 +4,19 @@
 #include <map>
 
 #include "collectives/formulas/formula_schedule.hpp"
-#include "collectives/program/chakra.hpp"
-#include "collectives/program/goal.hpp"
-#include "collectives/program/msccl.hpp"
 #include "collectives/verifier.hpp"
+#include "collectives/workloads/chakra/chakra.hpp"
+#include "collectives/workloads/goal/goal.hpp"
+#include "collectives/workloads/msccl/msccl.hpp"
 #include "common/digest.hpp"
 #include "common/host_list.hpp"
 #include "common/text.hpp"
+#include "sim/execute/longest_chain.hpp"
 #include "sim/measure/calibration.hpp"
-#include "sim/program/longest_chain.hpp"
-#include "sim/sweep/journal.hpp"
+#include "sim/study/sweep/journal.hpp"
 #include "topology/census.hpp"
+#include "topology/families/imported/imported_fabric.hpp"
 #include "topology/family.hpp"
-#include "topology/imported/imported_fabric.hpp"
 #include "topology/routing/forwarding_tables.hpp"
 
 namespace fabricheck {

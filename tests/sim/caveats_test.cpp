@@ -3,8 +3,8 @@
 
 #include "collectives/ring_steps.hpp"
 #include "common/random.hpp"
-#include "sim/engine/flow/flow_engine.hpp"
-#include "sim/run/study.hpp"
+#include "sim/network/flow/solvers/max_min/flow_engine.hpp"
+#include "sim/study/study.hpp"
 #include "tests/support/fabrics.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/replays.hpp"

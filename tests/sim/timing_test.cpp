@@ -3,9 +3,9 @@
 #include <map>
 
 #include "common/random.hpp"
-#include "sim/engine/prefetch.hpp"
-#include "sim/engine/time_queue.hpp"
-#include "sim/replay/alone.hpp"
+#include "common/time_queue.hpp"
+#include "sim/network/flow/alone.hpp"
+#include "sim/network/flow/solvers/prefetch.hpp"
 #include "tests/support/engines.hpp"
 
 namespace fabricheck::test {

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "common/process_pool.hpp"
-#include "sim/engine/flow/flow_engine.hpp"
-#include "sim/engine/simgrid/simgrid_engine.hpp"
+#include "sim/network/flow/solvers/max_min/flow_engine.hpp"
+#include "sim/network/flow/solvers/simgrid/simgrid_engine.hpp"
 
 namespace fabricheck::test {
 namespace {

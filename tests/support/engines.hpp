@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/engine/engine.hpp"
+#include "sim/network/flow/solvers/engine.hpp"
 #include "tests/support/max_min.hpp"
 
 namespace fabricheck::test {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "sim/experiment/reader.hpp"
-#include "topology/clos/clos.hpp"
+#include "topology/families/clos/clos.hpp"
 
 namespace fabricheck::test {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "sim/run/replay_setup.hpp"
+#include "sim/study/replay_setup.hpp"
 #include "tests/support/fabrics.hpp"
 #include "tests/support/jobs.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/check/row.hpp"
+#include "sim/analysis/row.hpp"
 #include "sim/experiment/experiment.hpp"
 #include "tests/support/engines.hpp"
 

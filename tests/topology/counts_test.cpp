@@ -1,4 +1,4 @@
-#include "sim/check/counts.hpp"
+#include "sim/analysis/counts.hpp"
 
 #include <gmock/gmock.h>
 

@@ -2,7 +2,7 @@
 
 #include "common/text.hpp"
 #include "topology/export/exports.hpp"
-#include "topology/imported/host_names.hpp"
+#include "topology/families/imported/host_names.hpp"
 
 namespace fabricheck {
 namespace {

@@ -1,0 +1,162 @@
+#include "sim/analysis/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "common/text.hpp"
+#include "common/tolerances.hpp"
+
+namespace fabricheck {
+namespace {
+
+std::string shared_link(const BusyLink& busy, const ResultRow& row, const Fabric& fabric) {
+  return fmt::format("; the busiest of them, {}, was shared by {} flows{}", fabric.name(busy.link), busy.flows,
+                     row.prediction.algorithm.is_program() ? "" : fmt::format(" in step {}", busy.step));
+}
+
+double scale_up_rate(const Fabric& fabric) {
+  return fabric.link_class(fabric.scale_up_link(AcceleratorId{0})).capacity.bytes_per_second;
+}
+
+// The least and the most that an accelerator's ports can carry.
+std::pair<double, double> port_rates(const Fabric& fabric) {
+  std::pair rates(HUGE_VAL, 0.0);
+  for (const LinkId link : fabric.network_links()) {
+    if (fabric.link_class(link).tier != Tier::endpoint) continue;
+    const double rate = fabric.link_class(link).capacity.bytes_per_second * fabric.servers().stripes();
+    rates = {std::min(rates.first, rate), std::max(rates.second, rate)};
+  }
+  return rates;
+}
+
+std::string why_slower_alone(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
+  const double beta = row.prediction.cost.beta;
+  const BusyLink& slow = quiet.slow;
+  if (row.prediction.nccl) {
+    return fmt::format("some streams are too fast for their links even alone; the busiest link, {}, carries {}",
+                       fabric.name(quiet.bottleneck.link), format_bytes_per_second(quiet.bottleneck.capacity));
+  }
+  // A link matters only if it spends longer on its bytes than beta allows for them, by a fair part of the gap.
+  const double allowed = slow.bytes / beta;
+  if (slow.link != no_link && slow.seconds() - allowed > row.gap(Gap::bandwidth) / 10) {
+    return fmt::format("transfers meet links that are slower than the rest; the busiest of them, {}, carries {}",
+                       fabric.name(slow.link), format_bytes_per_second(slow.capacity));
+  }
+  // The scale-up links are named only if the ports cannot be the cause as well.
+  if (quiet.uses_scale_up && scale_up_rate(fabric) < beta && port_rates(fabric).first >= beta * (1 - tolerance::replay))
+    return "some transfers cross the scale-up links, which are slower than beta";
+  return "some transfers, timed alone, run slower than the formula assumes";
+}
+
+std::string why_faster_alone(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
+  const double beta = row.prediction.cost.beta;
+  if (!quiet.uses_scale_up || scale_up_rate(fabric) <= beta ||
+      beta < port_rates(fabric).second * (1 - tolerance::replay))
+    return "some transfers, timed alone, run faster than the formula assumes";
+  return fmt::format("transfers inside {}s run on the scale-up links, faster than beta",
+                     domain_noun(fabric.servers().domains_span_servers()));
+}
+
+std::string why_schedule_differs(const ResultRow& row) {
+  const Prediction& prediction = row.prediction;
+  const double gap = row.gap(Gap::schedule);
+  if (prediction.algorithm.origin == Origin::catalogue) return reasons_for(gap, prediction.caveats);
+  if (prediction.step) return why_step_differs(*prediction.step, gap);
+  if (prediction.algorithm.is_program()) {
+    return fmt::format(
+        "where every transfer costs just alpha and beta, the operations take {} in the replay's order and with the "
+        "schedules of their collectives, and the longest chain by formula is {}",
+        format_seconds(prediction.time + gap), format_seconds(prediction.time));
+  }
+  if (gap < 0 && std::fabs(gap + row.gap(Gap::contention)) < large_gap * -gap)
+    return "this term lets transfers share a link at no cost, and the contention adds the time back";
+  return fmt::format(
+      "your formula is too {} for your own schedule. Where every transfer costs just alpha and beta, in whole bytes, "
+      "the schedule takes {}, and the formula gives {}",
+      gap > 0 ? "low" : "high", format_seconds(prediction.time + gap), format_seconds(prediction.time));
+}
+
+std::string cause_of(Gap term, const ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary,
+                     const Fabric& fabric) {
+  const bool costs = row.gap(term) > 0;
+  switch (term) {
+    case Gap::schedule:
+      return why_schedule_differs(row);
+    case Gap::latency:
+      return costs ? "some paths take longer than alpha assumes" : "some paths are shorter than alpha assumes";
+    case Gap::bandwidth:
+      return costs ? why_slower_alone(row, quiet, fabric) : why_faster_alone(row, quiet, fabric);
+    case Gap::late:
+      return "the late ranks hold up the job";
+    case Gap::contention:
+      if (!costs || quiet.shared.link == no_link) {
+        return fmt::format("the replay ends {} than if each transfer took its time alone{}", costs ? "later" : "sooner",
+                           quiet.alone_shares_ports ? ", on its share of the port" : "");
+      }
+      if (row.prediction.nccl && quiet.slow.link == quiet.shared.link && quiet.slow.link != no_link) {
+        return fmt::format(
+            "the channels share links that are slower than the rest; the busiest of them, {}, carries {}",
+            fabric.name(quiet.slow.link), format_bytes_per_second(quiet.slow.capacity));
+      }
+      return "the job's own flows share links" + shared_link(quiet.shared, row, fabric);
+    case Gap::neighbours:
+      break;
+  }
+  if (!costs) return "the job ends sooner beside the other jobs than without them";
+  if (summary.with_neighbours.link == no_link)
+    return "the job ends later beside the other jobs, though it never shared a link with them";
+  return "other jobs share the links" + shared_link(summary.with_neighbours, row, fabric);
+}
+
+// A stream sends at its average rate, where NCCL sends in bursts.
+void caution_of_bursts(ResultRow& row, const ReplaySummary& summary, const Fabric& fabric) {
+  const bool is_slow = summary.slow.link != no_link;
+  const BusyLink& busy = is_slow ? summary.slow : summary.with_neighbours;
+  if (!row.prediction.nccl || busy.link == no_link || busy.seconds() <= large_gap * row.simulated) return;
+  if (row.simulated - row.gap(Gap::late) > row.prediction.time * (1 + large_gap)) return;
+  row.explanations.push_back(
+      {Explanation::Kind::caution,
+       fmt::format("{} {}, but has room for the streams' average rate and so costs nothing here. NCCL sends in bursts, "
+                   "and would be slower",
+                   fabric.name(busy.link), is_slow ? "is slower than the rest" : "carries a neighbour too")});
+}
+
+}  // namespace
+
+std::string reasons_for(double gap, const Caveats& caveats) {
+  std::vector<std::string> reasons;
+  for (const Caveat& caveat : caveats) {
+    if ((gap > 0 ? caveat.most : caveat.least) / gap >= 0.1) reasons.push_back(caveat.reason);
+  }
+  return join(reasons, "; and ");
+}
+
+void explain_gaps(ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary, const Fabric& fabric,
+                  double tolerance) {
+  const Origin origin = row.prediction.algorithm.origin;
+  std::vector<std::string> effects;
+  double largest = 0;
+  for (std::size_t i = 0; i < gap_names.size(); ++i) {
+    const auto term = static_cast<Gap>(i);
+    const double gap = row.gaps.at(i);
+    const bool tests_user = term == Gap::schedule && (origin == Origin::formulas || row.prediction.step);
+    if (std::fabs(gap) <=
+        (tests_user ? std::clamp(tolerance, tolerance::replay, large_gap) : large_gap) * row.prediction.time)
+      continue;
+    if (term == Gap::schedule && origin == Origin::catalogue && !row.prediction.allows(gap))
+      continue;  // no caveat explains a defect
+    largest = std::max(largest, std::fabs(gap));
+    effects.push_back(fmt::format("{} {}{} {}", gap_names.at(i), gap > 0 ? "add" : "save",
+                                  term == Gap::neighbours ? "" : "s", format_seconds(std::fabs(gap), 3)));
+    row.explanations.push_back(
+        {Explanation::Kind::term, effects.back() + ": " + cause_of(term, row, quiet, summary, fabric), term});
+  }
+  caution_of_bursts(row, summary, fabric);
+  if (row.verdict == Verdict::match && largest > 2 * std::fabs(row.simulated - row.prediction.time)) {
+    row.explanations.push_back(
+        {Explanation::Kind::cancellation, "it is a match in which large terms cancel: " + join(effects, ", ")});
+  }
+}
+
+}  // namespace fabricheck

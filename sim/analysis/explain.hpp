@@ -1,0 +1,19 @@
+// The sentences that say why a replay differs from its prediction.
+#pragma once
+
+#include "sim/analysis/row.hpp"
+
+namespace fabricheck {
+
+// A term of the gap is worth a sentence if it is more than this part of the prediction.
+inline constexpr double large_gap = 0.02;
+
+// The reasons of those caveats that can make up a tenth of a gap or more.
+std::string reasons_for(double gap, const Caveats& caveats);
+
+// Adds a sentence for each large term of the row's gap, and for a user's formula that is out by more than `tolerance`.
+// `quiet` is the replay without the neighbours.
+void explain_gaps(ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary, const Fabric& fabric,
+                  double tolerance);
+
+}  // namespace fabricheck

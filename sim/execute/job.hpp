@@ -1,0 +1,60 @@
+// A program placed on accelerators, with the schedules of its collectives.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "collectives/program/program.hpp"
+#include "sim/execute/clocks.hpp"
+
+namespace fabricheck {
+
+enum class Pacing { rendezvous, lockstep };
+
+inline constexpr auto pacing_names =
+    std::to_array<Named<Pacing>>({{Pacing::rendezvous, "rendezvous"}, {Pacing::lockstep, "lockstep"}});
+constexpr std::string_view name_of(Pacing value) { return name_in(pacing_names, value); }
+
+// Returns the number, if a replay can have so many flows at once.
+inline Count require_room(Count flows) {
+  if (flows <= Count{1} << 29U) return flows;
+  throw bad_key("job", "ranks x channels x ports x connections is past the limit of 2^29 flows at once");
+}
+
+// Where some ranks run. Both arrays go by the numbers that a schedule or a program gives them.
+struct PlacedRanks {
+  std::vector<AcceleratorId> accelerators;
+  std::vector<Rank> user_ranks;   // the same ranks as the placement numbers them
+  std::string name;               // of a neighbour, for messages
+  bool prefers_scale_up = false;  // to change rail; see `Router::route`
+};
+
+// One call of one group.
+struct PlacedSchedule : PlacedRanks {
+  std::shared_ptr<const Schedule> schedule;
+  Bytes size = 0;
+  CostModel model;
+  Program::GroupCall of{};
+  std::vector<std::uint32_t> rank_at;  // the schedule's rank for each position in the group; empty if they are the same
+};
+
+// What one row replays. Most jobs are one collective of one size, as a program of one operation.
+struct Job : PlacedRanks {
+  std::shared_ptr<const Program> program;
+  std::vector<PlacedSchedule> collectives;  // in the order of the program's `group_calls`
+  std::vector<double> delays;               // when each rank starts; empty if all do at 0
+  CostModel model;
+  std::uint32_t groups = 1;  // equal runs of ranks that do the same at once
+  bool is_lone_collective = false;
+
+  // Null unless the job is that and nothing else.
+  [[nodiscard]] const PlacedSchedule* lone_collective() const {
+    return is_lone_collective ? collectives.data() : nullptr;
+  }
+  [[nodiscard]] double latest_delay() const { return delays.empty() ? 0 : *std::ranges::max_element(delays); }
+};
+
+}  // namespace fabricheck

@@ -1,0 +1,157 @@
+// The keys of the top level and of its small sections: routing, model and simulation.
+#include "sim/experiment/sections.hpp"
+#include "topology/keys/fabric_keys.hpp"
+
+namespace fabricheck {
+namespace {
+
+const KeyTable<Experiment>& top_level_keys() {
+  using Row = KeyOf<Experiment>;
+  // clang-format off
+  static const KeyTable<Experiment> table{"Top level", {
+    Row("name", takes::text, &Experiment::name, "The experiment's name").otherwise("the file's stem"),
+    Row("extends", KeyType::file, "Another experiment that this one changes").see("experiments.md#extending-a-file"),
+    Row("fabric", KeyType::section, "The network").required(),
+    Row("routing", KeyType::section, "How flows find their paths"),
+    Row("model", KeyType::section, "Values that replace the derived ones in predictions, and change nothing in the replay"),
+    Row("job", KeyType::section, "What is timed"),
+    Row("workload", KeyType::section, "A whole program to time, in place of `job`").see("programs.md"),
+    Row("algorithms", KeyType::section, "Your own algorithms, which `job` and `neighbours` can name").see("algorithms.md"),
+    Row("constants", KeyType::section, "Named values for every formula of the file").see("claims.md#constants"),
+    Row("nccl", KeyType::section, "The GPUs and settings that the algorithm `nccl` needs").only_for("the nccl algorithm").see("nccl.md"),
+    Row("neighbours", KeyType::section, "Other jobs, which repeat until the job ends").list().see("conditions.md#neighbours"),
+    Row("faults", KeyType::section, "What is broken or late; each has one of `cables`, `switches`, `cable`, `switch` and `rank`")
+        .list().see("conditions.md#faults"),
+    Row("simulation", KeyType::section, "How it is replayed"),
+    Row("claims", KeyType::section, "Your own formulas").see("claims.md"),
+    Row("sweep", KeyType::section, "From key paths to lists or ranges of values, and from other names to variants")
+        .only_for("the `sweep`, `search` and `size` commands").see("sweeps.md#axes"),
+    Row("search", KeyType::section, "Which point of the sweep is best").only_for("the `search` command").see("search.md"),
+    Row("figures", KeyType::section, "Your own figures, for the report").list().see("reports.md#your-own-figures")}};
+  // clang-format on
+  return table;
+}
+
+void read_connections(KeyReader& keys, const std::string& path, Experiment& experiment) {
+  constexpr Count max_flows = 1024;  // in one transfer
+  const ServerShape& server = experiment.fabric.server;
+  const Count stripes = std::clamp<Count>(server.ports / server.accelerators, 1, max_flows);
+  experiment.routing.connections = narrow(keys.count_up_to(path, max_flows / stripes).value_or(1));
+}
+
+const KeyTable<Experiment>& routing_and_model_keys() {
+  using Row = KeyOf<Experiment>;
+  const auto policy = [](Experiment& experiment) -> std::string& { return experiment.routing.policy; };
+  const auto file = [](Experiment& experiment) -> std::string& { return experiment.routing.file; };
+  const auto cross_rail = [](Experiment& experiment) -> std::optional<CrossRail>& {
+    return experiment.routing.cross_rail;
+  };
+  const auto if_policy = [](bool PolicyInfo::*takes_it) {
+    return [takes_it](const Experiment& experiment, const KeyReader&) {
+      return find_policy(experiment.routing.policy).*takes_it;
+    };
+  };
+  // clang-format off
+  static const KeyTable<Experiment> table{"Routing and model", {
+    Row("routing.policy", takes::choice, policy, "How a flow picks among its paths").named_in(policy_catalogue())
+        .by_default("static").see("routing.md#policies"),
+    Row("routing.connections", KeyType::count, "Flows for each port of a transfer, each hashed on its own", read_connections)
+        .by_default("1").only_for("the ecmp policy", if_policy(&PolicyInfo::takes_connections)),
+    Row("routing.file", takes::file, file, "Forwarding tables: `opensm-lfts.dump`, or the output of `dump_fts`")
+        .required().only_for("the tables policy", if_policy(&PolicyInfo::takes_file)).see("imports.md#forwarding-tables"),
+    Row("routing.cross_rail", cross_rail_names, cross_rail, "How a flow reaches another rail; `scale-up` is NCCL's PXN")
+        .otherwise("`scale-up` for a workload's all-to-all and where the rails are isolated, and else `network`").see("routing.md#changing-rail"),
+    Row("model.alpha", takes::duration, &Experiment::alpha, "The latency of a message").otherwise("derived").see("model.md#predictions"),
+    Row("model.beta", takes::speed, &Experiment::beta, "The bandwidth of an accelerator").otherwise("derived").see("model.md#predictions")}};
+  // clang-format on
+  return table;
+}
+
+struct SimulationKeys : SimulationSpec {
+  std::optional<Count> seed;
+  Count routing_seed = 0, placement_seed = 0, fault_seed = 0;
+};
+
+const KeyTable<SimulationKeys>& simulation_keys() {
+  using Row = KeyOf<SimulationKeys>;
+  const auto seed = [](const char* path, auto member, bool is_in_map, std::string_view meaning) {
+    const auto applies = [is_in_map](const SimulationKeys&, const KeyReader& keys) {
+      return keys.is_map("simulation.seed") == is_in_map;
+    };
+    return Row(path, takes::count, member, meaning).by_default("1").at_least(0).only_for("", applies);
+  };
+  // clang-format off
+  static const KeyTable<SimulationKeys> table{"Simulation", {
+    Row("simulation.engine", engine_names, &SimulationSpec::engine, "What drains the flows; `both` compares the two")
+        .by_default("flow").see("simgrid.md"),
+    Row("simulation.pacing", pacing_names, &SimulationSpec::pacing, "Whether a step waits for its two ends or for every rank").by_default("rendezvous"),
+    Row("simulation.fast_forward", takes::flag, &SimulationSpec::fast_forward, "Skip repeated steps where that provably changes nothing").by_default("true"),
+    Row("simulation.tolerance", takes::tolerance, &SimulationSpec::tolerance, "The relative error that still counts as a match").by_default("1e-6"),
+    Row("simulation.rate_tolerance", takes::tolerance, &SimulationSpec::rate_tolerance,
+        "An approximation for the flow engine: how far the load of a full link may be from its capacity, up to 10%")
+        .otherwise("0, which is exact").see("performance.md#rate-tolerance")
+        .must([](const SimulationKeys& keys) { return keys.rate_tolerance <= 0.1; }, "it must be at most 10%; 1% is the useful value"),
+    seed("simulation.seed", &SimulationKeys::seed, false, "Of everything that is drawn or hashed; or a map"),
+    seed("simulation.seed.routing", &SimulationKeys::routing_seed, true, "Of hashed and drawn paths"),
+    seed("simulation.seed.placement", &SimulationKeys::placement_seed, true, "Of random placement"),
+    seed("simulation.seed.faults", &SimulationKeys::fault_seed, true, "Of drawn faults")}};
+  // clang-format on
+  return table;
+}
+
+void read_simulation(KeyReader& keys, Experiment& experiment) {
+  SimulationKeys simulation;
+  simulation_keys().read(keys, simulation);
+  if (simulation.rate_tolerance > 0 && simulation.engine != EngineKind::flow && !keys.has_failed("simulation.engine"))
+    keys.fail("simulation.rate_tolerance", "SimGrid has no such approximation; set simulation.engine: flow");
+  const auto is_from_file = [&](const Algorithm& one) {
+    return one.origin == Origin::file || (one.is_program() && !experiment.is_training());
+  };
+  if (simulation.pacing == Pacing::lockstep && experiment.runs_any(is_from_file))
+    keys.fail("simulation.pacing", "lockstep needs steps that all ranks share, and a program from a file has none");
+  if (simulation.pacing == Pacing::lockstep && experiment.is_training() && experiment.workload->training.zero == 3)
+    keys.note("lockstep changes nothing with zero: 3, which has no collectives at the end of the step to wait for");
+  experiment.simulation = simulation;
+  experiment.routing.seed = simulation.seed.value_or(simulation.routing_seed);
+  experiment.job.placement.seed = simulation.seed.value_or(simulation.placement_seed);
+  for (NeighbourSpec& neighbour : experiment.neighbours) neighbour.placement.seed = experiment.job.placement.seed;
+  experiment.fault_seed = simulation.seed.value_or(simulation.fault_seed);
+}
+
+}  // namespace
+
+const std::vector<KeySection>& key_sections() {
+  static const auto sections = [] {
+    std::vector<KeySection> all{top_level_keys().section()};
+    for (const auto& more : {fabric_sections(), job_sections(), algorithm_sections(), workload_sections()})
+      all.insert(all.end(), more.begin(), more.end());
+    all.insert(all.end(), {nccl_section(), fault_section(), routing_and_model_keys().section(),
+                           simulation_keys().section(), claim_section(), search_section(), figure_section()});
+    return all;
+  }();
+  return sections;
+}
+
+Experiment read_sections(KeyReader& keys) {
+  Experiment experiment;
+  top_level_keys().read(keys, experiment);
+  experiment.fabric = read_fabric(keys);
+  routing_and_model_keys().read(keys, experiment);
+  experiment.constants = read_constants(keys);
+  experiment.own_algorithms = read_own_algorithms(keys);
+  if (keys.has("workload")) {
+    read_workload(keys, experiment);
+  } else {
+    experiment.job = read_job(keys, experiment.own_algorithms);
+  }
+  experiment.neighbours = read_neighbours(keys, experiment.own_algorithms);
+  experiment.nccl = read_nccl(keys, experiment);
+  read_faults(keys, experiment);
+  read_simulation(keys, experiment);
+  experiment.claims = read_claims(keys, experiment);
+  experiment.search = read_search(keys);
+  read_figures(keys);  // only to validate them: a report reads them from the resolved experiment
+  return experiment;
+}
+
+}  // namespace fabricheck

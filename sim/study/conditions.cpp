@@ -1,0 +1,76 @@
+#include "sim/study/conditions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "sim/study/replay_setup.hpp"
+
+namespace fabricheck {
+namespace {
+
+void require_enough_to_draw(const FaultSpec& fault, const Parts& parts) {
+  Count cables = 0;
+  for (const Tier tier : network_tiers) {
+    if (fault.tier ? name_of(tier) == *fault.tier : tier != Tier::endpoint) cables += parts[tier];
+  }
+  const bool draws_cables = fault.target == FaultSpec::Target::cables;
+  const Count most = draws_cables ? cables : parts.switches();
+  if (fault.name || fault.count <= most) return;
+  const std::string kind =
+      !draws_cables ? "switches" : (fault.tier ? *fault.tier + " cables" : "cables between switches");
+  throw bad_key(fault.key,
+                fmt::format("cannot draw {} from {} {}", format_count(fault.count), format_count(most), kind));
+}
+
+// A neighbour that lists its accelerators may share them, so it takes no room here.
+void require_room_for_neighbours(const Experiment& experiment, Count room) {
+  for (const NeighbourSpec& neighbour : experiment.neighbours) {
+    const PlacementSpec& spec = neighbour.placement;
+    if (spec.kind == PlacementSpec::Kind::accelerators || spec.kind == PlacementSpec::Kind::hosts) continue;
+    const Count ranks = ranks_within(spec, room);
+    require_two_ranks(neighbour, ranks);
+    room -= ranks;
+  }
+}
+
+}  // namespace
+
+void require_conditions(Scenario& scenario) {
+  const Experiment& experiment = scenario.experiment;
+  const Sizing& sizing = scenario.sizing();
+  if (scenario.has_graph()) {
+    policy_for(scenario.fabric(), experiment.routing);
+    if (!experiment.faults.empty() || !experiment.neighbours.empty() || !experiment.routing.file.empty())
+      static_cast<void>(ReplaySetup(scenario));
+  } else {
+    policy_for({sizing.groups, experiment.fabric.scale_up.has_value(), sizing.isolated_rails}, experiment.routing);
+  }
+  const PlacementSpec& job = experiment.job.placement;
+  const bool is_listed = job.kind == PlacementSpec::Kind::accelerators || job.kind == PlacementSpec::Kind::hosts;
+  const Count ranks =
+      is_listed || job.takes_servers ? scenario.placement().size() : ranks_within(job, sizing.accelerators);
+  require_late_ranks(experiment, ranks);
+  if (scenario.has_graph()) return;
+  for (const FaultSpec& fault : experiment.faults) require_enough_to_draw(fault, sizing.as_built());
+  require_room_for_neighbours(experiment, sizing.accelerators - ranks);
+}
+
+void require_late_ranks(const Experiment& experiment, Count ranks) {
+  for (const LateRank& late : experiment.late_ranks) {
+    if (late.rank >= ranks)
+      throw bad_key(late.key, fmt::format("there is no rank {}; they run from 0 to {}", late.rank, ranks - 1));
+  }
+}
+
+void require_two_ranks(const NeighbourSpec& neighbour, Count ranks) {
+  if (neighbour.placement.groups.value_or(Groups{ranks}).size >= 2) return;
+  throw bad_key(
+      neighbour.placement.key,
+      fmt::format("a neighbour needs two ranks or more, and this one has {}; list its accelerators, or leave it "
+                  "some with job.ranks",
+                  std::min<Count>(ranks, 1)));
+}
+
+}  // namespace fabricheck

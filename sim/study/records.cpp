@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "sim/study/records.hpp"
+
+namespace fabricheck {
+
+Record audit_record(const GraphAudit& audit) {
+  return {{"longest_path_switches", audit.longest_path_switches},
+          {"unused_ports", audit.unused_ports},
+          {"bisection_gbps", audit.bisection_gbps},
+          {"ports_within_radix", audit.ports_within_radix},
+          {"rails_unmixed", audit.rails_unmixed},
+          {"all_pairs_joined", audit.all_pairs_joined},
+          {"spines_reach_all_leaves", audit.spines_reach_all_leaves}};
+}
+
+Value verdict_value(std::optional<Verdict> verdict) {
+  return verdict ? Value(std::string(name_of(*verdict))) : Value();
+}
+
+Record sizing_record(const Sizing& sizing, const FabricSpec& spec) {
+  Record record = closed_form_record(sizing, spec);
+  for (const Field& field : sizing.even ? parts_record(*sizing.even, spec) : Record())
+    record.push_back({"even_" + field.name, field.value});
+  return record;
+}
+
+std::string failures_of(const StudyResult& result) {
+  std::vector<std::string> failures;
+  if (result.counts_verdict == Verdict::mismatch) failures.emplace_back("the counts are a mismatch");
+  for (const ResultRow& row : result.rows) {
+    for (const Explanation& explanation : row.explanations) {
+      if (explanation.kind == Explanation::Kind::failure) failures.push_back(in_full(row, explanation));
+    }
+  }
+  for (const ClaimCheck& check : result.claims) {
+    const std::string failure = "the claim " + check.claim.name + " fails";
+    if (check.holds() == false && std::count(failures.begin(), failures.end(), failure) == 0)
+      failures.push_back(failure);
+  }
+  return join(failures, "; ");
+}
+
+std::vector<std::string> cautions_of(const StudyResult& result) {
+  std::vector<std::string> cautions = result.ranking.warnings;
+  cautions.insert(cautions.end(), result.model_cautions.begin(), result.model_cautions.end());
+  cautions.insert(cautions.end(), result.claim_cautions.begin(), result.claim_cautions.end());
+  for (const ResultRow& row : result.rows) {
+    for (const Explanation& explanation : row.explanations) {
+      if (explanation.kind == Explanation::Kind::caution) cautions.push_back(in_full(row, explanation));
+    }
+  }
+  return cautions;
+}
+
+Record claim_fields(const Experiment& experiment, const StudyResult& result, std::optional<std::size_t> row) {
+  Record fields;
+  for (const ClaimSpec& claim : experiment.claims) {
+    const auto check = std::find_if(result.claims.begin(), result.claims.end(), [&](const ClaimCheck& one) {
+      return one.claim.name == claim.name && (!one.row || one.row == row);
+    });
+    const bool applies = check != result.claims.end();
+    append(fields, {{"claim_" + claim.name, applies ? or_null(check->value) : Value()},
+                    {"claim_" + claim.name + "_error", applies ? or_null(check->error()) : Value()}});
+  }
+  return fields;
+}
+
+std::vector<Record> result_records(const Experiment& experiment, const StudyResult& result) {
+  const FabricSpec& spec = experiment.fabric;
+  std::vector<Record> records;
+  for (const ResultRow& row : result.rows) records.push_back(row_record(row));
+  for (const Prediction& prediction : result.predictions) {
+    Record& record = records.emplace_back(prediction_record(prediction));
+    append(record, sizing_record(result.sizing, spec));
+  }
+  for (std::size_t row = 0; row < records.size(); ++row) append(records[row], claim_fields(experiment, result, row));
+  if (!records.empty()) return records;
+
+  for (const auto& [source, parts] : {std::pair("closed_form", std::optional(result.sizing.formula)),
+                                      std::pair("even", result.sizing.even), std::pair("graph", result.graph)}) {
+    if (!parts) continue;
+    Record& record = records.emplace_back(Record{{"source", std::string(source)}});
+    append(record, parts_record(*parts, spec));
+    record.push_back({"counts_verdict", verdict_value(result.counts_verdict)});
+    for (const Field& field : result.audit ? audit_record(*result.audit) : Record()) {
+      record.push_back({"audit_" + field.name, std::string_view(source) == "graph" ? field.value : Value()});
+    }
+    append(record, claim_fields(experiment, result, std::nullopt));
+  }
+  return records;
+}
+
+}  // namespace fabricheck

@@ -1,0 +1,27 @@
+// All that the replays of one experiment have in common: the network with its faults, the placement and the neighbours.
+#pragma once
+
+#include "sim/study/scenario.hpp"
+
+namespace fabricheck {
+
+// The scenario must outlive it.
+struct ReplaySetup {
+  explicit ReplaySetup(Scenario& scenario);
+
+  // With its late ranks.
+  [[nodiscard]] Job job(const Algorithm& algorithm, Bytes size) const;
+
+  const Experiment& experiment;
+  Network network;
+  const Placement& placement;
+  CostModel model;
+  std::vector<Job> neighbours;
+  std::vector<double> neighbour_periods;  // how long each takes by its formula
+  std::vector<std::string> findings;      // on faults and neighbours
+
+ private:
+  void add_neighbours();
+};
+
+}  // namespace fabricheck

@@ -1,0 +1,185 @@
+#include "sim/study/scenario.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/config/short_forms.hpp"
+#include "common/text.hpp"
+#include "sim/measure/inferences.hpp"
+#include "sim/placement/jobs.hpp"
+#include "sim/placement/uneven_domains.hpp"
+#include "sim/study/claim_checks.hpp"
+#include "sim/study/programs.hpp"
+#include "topology/census.hpp"
+#include "topology/family.hpp"
+
+namespace fabricheck {
+
+namespace {
+
+// The bandwidth of one message over that of an accelerator. A GOAL file's may take one port, or all of a server's.
+double share_of_message(const Experiment& experiment) {
+  if (!experiment.workload || experiment.workload->kind != WorkloadKind::goal) return 1;
+  const std::shared_ptr<const Program> program = experiment.job.algorithms.front().program({}, 0);
+  const ServerShape& server = experiment.fabric.server;
+  if (!program->names_ports) return program->ranks_are_servers ? real(server.accelerators) : 1;
+  return 1 / std::max(server.ports_per_accelerator(), program->ranks_are_servers ? 0.0 : 1.0);
+}
+
+}  // namespace
+
+Scenario::Scenario(const Document& document) : LoadedExperiment(read_experiment(document)) {
+  const LoadedFiles loaded = load_fabric_files(
+      experiment.fabric, [&](const std::string& key) { return value_at(document.root, key) != nullptr; });
+  for (const auto& [key, value] : loaded.defaults)
+    resolved = with_value(resolved, key,
+                          make_scalar(plain_text(value), as_number(value) ? Node::Kind::number : Node::Kind::text), {});
+  notes.insert(notes.end(), loaded.notes.begin(), loaded.notes.end());
+  if (experiment.fabric.is_from_file()) fabric();  // only its graph tells what the servers are like
+  if (experiment.is_training() && experiment.fabric.server.accelerators > 1 &&
+      !value_at(document.root, "fabric.scale_up")) {
+    throw bad_key("fabric.scale_up",
+                  fmt::format("a training step's time depends on what joins the {} of a server; write scale_up: "
+                              "{{bandwidth: 450GB/s}} with the rate of your NVLink or its like, or scale_up: none",
+                              counted(experiment.fabric.server.accelerators, "accelerator")));
+  }
+  try {
+    std::ranges::copy(notes_on_bill(parts(), experiment.fabric), std::back_inserter(notes));
+  } catch (const Error&) {
+    // Whoever needs the fabric's size will hear why it has none.
+  }
+  load_programs(experiment, notes);
+  if (experiment.job.log_file) load_log();
+}
+
+Parts Scenario::parts() { return experiment.fabric.is_from_file() ? take_census(fabric()) : sizing().as_built(); }
+
+// The log gives the sizes, unless the job lists them. Where it has a size several times, the median counts.
+void Scenario::load_log() {
+  JobSpec& job = experiment.job;
+  const JobShape own = shape();
+  BenchmarkRun run;
+  try {
+    LineReader reader(job.log_file.value_or(""));
+    run = choose_run(read_log(reader), {job.collective, own.ranks, job.log_run, "job.measured_run", "the experiment"});
+  } catch (const Error& error) {
+    throw bad_key("job.measured", error.what());
+  }
+  notes.push_back(fmt::format("job.measured is the run at {}; {}", run.place, join(inferences_of(run).phrases, "; ")));
+  notes.insert(notes.end(), run.warnings.begin(), run.warnings.end());
+  if (run.servers && run.servers != own.servers && job.placement.kind != PlacementSpec::Kind::random) {
+    throw bad_key("job.measured",
+                  fmt::format("by its host names the log is of {}, but the job runs on {}; give the job as many, by "
+                              "fabric.accelerators_per_server or job.placement",
+                              counted(*run.servers, "server"), format_count(own.servers)));
+  }
+  if (const Count groups = job.placement.groups ? placement().size() / own.ranks : 1;
+      run.groups.value_or(groups) != groups) {
+    throw bad_key(
+        "job.measured",
+        fmt::format("the log is of {} at once, but the job has {}; write job.ranks: {} and job.groups: {{size: {}}}, "
+                    "with the stride of the log's groups",
+                    counted(*run.groups, "group"), format_count(groups), *run.groups * own.ranks, own.ranks));
+  }
+  const bool gives_sizes = job.sizes.empty();
+  job.measured.emplace();
+  for (const auto& [size, seconds] : medians(run.points)) {
+    (*job.measured)[size] = seconds;
+    if (gives_sizes) job.sizes.push_back(size);
+  }
+}
+
+const Sizing& Scenario::sizing() { return sizing_ ? *sizing_ : sizing_.emplace(size_fabric(experiment.fabric)); }
+const Fabric& Scenario::fabric() { return fabric_ ? *fabric_ : fabric_.emplace(build_fabric(experiment.fabric)); }
+
+const Placement& Scenario::placement() {
+  return placement_ ? *placement_ : placement_.emplace(place(experiment.job.placement, fabric()));
+}
+
+JobShape Scenario::shape() {
+  using enum PlacementSpec::Kind;
+  const JobSpec& job = experiment.job;
+  const PlacementSpec& spec = job.placement;
+  const Count room = sizing().accelerators;
+  const bool domains_matter = std::ranges::count(job.algorithms, Numbering::by_domain, &Algorithm::numbering) > 0;
+  const bool is_scattered = spec.kind == random && spec.ranks.value_or(room) != room;
+  if (fabric_ || spec.groups || spec.takes_servers || spec.kind == accelerators || spec.kind == hosts ||
+      (is_scattered && domains_matter))
+    return shape_of_groups(placement(), spec, fabric().servers(), job.algorithms);
+  return packed_shape(ranks_within(spec, room), experiment.fabric.server, experiment.fabric.domain_size());
+}
+
+CostModel Scenario::model() {
+  const std::optional<Bandwidth>& reduce_rate = experiment.job.reduce_rate;
+  const Cost network{experiment.alpha.value_or(sizing().alpha).seconds,
+                     experiment.beta ? experiment.beta->bytes_per_second
+                                     : sizing().beta.bytes_per_second * share_of_message(experiment),
+                     reduce_rate ? 1 / reduce_rate->bytes_per_second : 0};
+  const std::optional<ScaleUp>& scale_up = experiment.fabric.scale_up;
+  CostModel model{
+      .network = network,
+      .in_domain =
+          scale_up ? Cost{scale_up->latency.seconds, scale_up->bandwidth.bytes_per_second, network.gamma} : network,
+      .has_scale_up = scale_up.has_value(),
+      .line_rate = experiment.fabric.line_rate().bytes_per_second,
+      .port_efficiency = experiment.beta ? std::nullopt : std::optional(experiment.fabric.efficiency),
+      .nccl = experiment.nccl};
+  if (experiment.fabric.is_from_file()) model = on_ports_of(placement(), fabric(), model);
+  if (experiment.own_algorithms.empty() && experiment.constants.empty()) return model;
+  Record variables = fabric_variables(experiment, {.sizing = sizing(), .model = model}, 1);
+  std::erase_if(variables, [](const Field& field) { return field.name.starts_with(of_graph); });
+  model.variables = std::make_shared<const Record>(std::move(variables));
+  return model;
+}
+
+const PlacedWorkload& Scenario::workload() {
+  if (workload_) return *workload_;
+  return workload_.emplace(experiment.workload ? place_workload(experiment, placement(), fabric(), model())
+                                               : PlacedWorkload());
+}
+
+Network Scenario::network() {
+  Network network(experiment.fabric, fabric());
+  if (experiment.routing.file.empty()) return network;
+  LineReader reader(experiment.routing.file);
+  network.tables = read_forwarding_tables(reader, network.fabric);
+  return network;
+}
+
+std::vector<Prediction> Scenario::predictions() {
+  const JobSpec& job = experiment.job;
+  const JobShape own = shape();
+  const CostModel costs = model();
+  Prediction blank = experiment.blank_prediction();
+  blank.step = workload().step;
+  if (blank.groups) blank.groups = placement().size() / own.ranks;
+  std::vector<Prediction> predictions;
+  for (const Algorithm& algorithm : job.algorithms) {
+    require_fit(algorithm, own, job.placement, experiment.fabric, [this] { return fabric(); });
+    for (const Bytes size : job.sizes) {
+      Prediction& prediction =
+          predictions.emplace_back(predict(fastest_candidate(algorithm, own, costs, size), own, costs, size, blank));
+      if (job.measured && job.measured->contains(size)) prediction.measured = job.measured->at(size);
+    }
+  }
+  return predictions;
+}
+
+void Scenario::verify_schedules() {
+  for (const Algorithm& algorithm : experiment.job.algorithms) {
+    if (!algorithm.verify) continue;
+    for (const Bytes size : experiment.job.sizes) algorithm.verify(shape(), model(), size);
+  }
+}
+
+Document base_point(const Points& points) {
+  try {
+    if (!points.axes().empty()) Scenario(points.base(false));
+    return points.base(false);
+  } catch (const Error&) {
+    return points.base(true);
+  }
+}
+
+}  // namespace fabricheck

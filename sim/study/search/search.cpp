@@ -1,0 +1,192 @@
+#include "sim/study/search/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "sim/study/search/conclusions.hpp"
+#include "sim/study/sweep/results.hpp"
+#include "topology/bill.hpp"
+
+namespace fabricheck {
+namespace {
+
+constexpr Count max_designs = 100'000;
+
+// Hands out the points to replay: design by design in the order of their objectives, until the best is known.
+class Agenda {
+ public:
+  Agenda(std::vector<Trial>& trials, const SweepResults* earlier, const SearchOptions& options)
+      : earlier_(earlier), retries_failed_(options.retries_failed) {
+    for (Trial& trial : trials) {
+      if (trial.design().outcome != Outcome::unbuildable) order_.push_back(&trial);
+    }
+    const auto is_stored = [this](const Trial* trial) {
+      return std::ranges::all_of(trial->points(), [this](Count point) { return has(point); });
+    };
+    replays_all_ = options.replays_all || std::ranges::any_of(order_, &Trial::needs_best_time) ||
+                   (earlier != nullptr && std::ranges::all_of(order_, is_stored));
+    stops_at_first_ = !replays_all_ && std::ranges::none_of(order_, &Trial::objective_needs_replay);
+    for (Trial* trial : order_) {
+      if (replays_all_) trial->want_its_time();
+    }
+    std::erase_if(order_, [](const Trial* trial) { return trial->is_settled(); });
+    std::ranges::stable_sort(order_, {}, [](const Trial* trial) { return trial->design().objective; });
+    for (Trial* trial : order_) before_.push_back(trial->design());
+  }
+
+  [[nodiscard]] bool replays_all() const { return replays_all_; }
+
+  std::optional<Count> next_point() {
+    for (; turn_ < order_.size() && !has_one_that_passes_; ++turn_, seed_ = 0) {
+      Trial& trial = *order_[turn_];
+      while (!trial.is_settled() && seed_ < trial.points().size()) {
+        const Count point = trial.points()[seed_++];
+        under_way_[point] = &trial;
+        if (!has(point)) return point;
+        take(earlier_->record(point));
+      }
+    }
+    return std::nullopt;
+  }
+
+  void take(PointRecord record) {
+    Trial& trial = *under_way_.extract(record.point).mapped();
+    trial.take(std::move(record));
+    has_one_that_passes_ |= ends_the_search(trial);
+    while (!is_done() && order_[settled_]->is_settled()) ++settled_;
+  }
+
+  [[nodiscard]] bool is_done() const {
+    return settled_ == order_.size() || (settled_ > 0 && ends_the_search(*order_[settled_ - 1]));
+  }
+
+  // What other workers learnt of later designs meanwhile is left out, so that the result does not depend on timing.
+  [[nodiscard]] std::vector<Design> designs_of(const std::vector<Trial>& trials) const {
+    std::vector<Design> designs;
+    for (const Trial& trial : trials) designs.push_back(trial.design());
+    for (std::size_t turn = settled_; turn < order_.size(); ++turn)
+      designs[static_cast<std::size_t>(order_[turn] - trials.data())] = before_[turn];
+    return designs;
+  }
+
+  [[nodiscard]] std::string how_far() const {
+    return fmt::format("{} of {}{}", format_count(settled_), stops_at_first_ ? "at most " : "",
+                       counted(order_.size(), "design"));
+  }
+  [[nodiscard]] double fraction_done() const { return order_.empty() ? 1 : real(settled_) / real(order_.size()); }
+
+ private:
+  // A failure of revision 0 does not say whether it is the design's fault.
+  [[nodiscard]] bool has(Count point) const {
+    if (earlier_ == nullptr || !earlier_->has(point)) return false;
+    return earlier_->head(point).is_complete() || (!retries_failed_ && earlier_->head(point).revision > 0);
+  }
+  [[nodiscard]] bool ends_the_search(const Trial& trial) const {
+    return stops_at_first_ && trial.design().outcome == Outcome::passes;
+  }
+
+  const SweepResults* earlier_;
+  bool retries_failed_, replays_all_ = false, stops_at_first_ = false, has_one_that_passes_ = false;
+  std::vector<Trial*> order_;
+  std::vector<Design> before_;       // any replay, in that order
+  std::size_t turn_ = 0, seed_ = 0;  // of the next point
+  std::size_t settled_ = 0;          // the first so many designs are
+  std::map<Count, Trial*> under_way_;
+};
+
+// Those of every design, so that one refusal names all the prices that the search needs.
+std::optional<std::string> name_all_unpriced(const Points& points) {
+  std::vector<std::string> names;
+  for (Count point = 0; point < points.size(); ++point) {
+    if (points.without_seeds(point) != point) continue;
+    try {
+      Scenario scenario(points.document(point));
+      add_unpriced(scenario.parts(), scenario.experiment.fabric, names);
+    } catch (const Error&) {
+      // A design that cannot be built has no items.
+    }
+  }
+  return name_unpriced(names);
+}
+
+}  // namespace
+
+Search::Search(const Sweep& sweep, Feedback feedback) : sweep_(sweep), feedback_(std::move(feedback)) {
+  const Points& points = sweep.points();
+  points.require_other_names(design_record({.label = {{"best", {}}}}));
+  Count designs = 1;
+  for (const Axis& axis : points.axes()) designs *= axis.is_seed() ? 1 : axis.size();
+  if (designs > max_designs) {
+    throw located(bad_key("sweep", fmt::format("{} are past the limit of {} in a search", counted(designs, "design"),
+                                               format_count(max_designs))),
+                  sweep.document());
+  }
+  std::map<Count, std::size_t> trial_of;  // by first point
+  for (Count point = 0; point < points.size(); ++point) {
+    const auto [found, is_new] = trial_of.try_emplace(points.without_seeds(point), trials_.size());
+    if (is_new) add_design(point);
+    trials_[found->second].add_point(point);
+    feedback_.progress("sizing", real(point) / real(points.size()));
+  }
+  feedback_.progress("sizing", 1);
+}
+
+void Search::add_design(Count point) {
+  const Document document = sweep_.points().document(point);
+  const Record label = sweep_.points().label_without_seeds(point);
+  try {
+    Scenario scenario(document);
+    const std::optional<SearchSpec>& spec = scenario.experiment.search;
+    if (!spec)
+      throw bad_key("search",
+                    "this key is required, as in search: {minimise: cost, subject_to: [\"simulated_s <= 20ms\"]}");
+    if (trials_.empty()) std::tie(name_, spec_) = std::tie(scenario.experiment.name, *spec);
+    sizes_.add(document, trials_.emplace_back(scenario, spec_, label).design());
+    for (const std::string& note : scenario.notes) feedback_.note(note);
+  } catch (const Error& error) {
+    if (const auto all = error.key() == "fabric.prices" ? name_all_unpriced(sweep_.points()) : std::nullopt)
+      throw located(bad_key(error.key(), *all), document);
+    const std::string whose = trials_.empty() ? "" : "\nthat is in the design of " + describe_point(label);
+    throw Error(error.status(), located(error, document).what() + whose);
+  }
+}
+
+SearchResult Search::run(const Folder* folder, const SearchOptions& options) && {
+  const std::optional<SweepResults> earlier = folder != nullptr ? std::optional(SweepResults(*folder)) : std::nullopt;
+  Agenda agenda(trials_, earlier ? &*earlier : nullptr, options);
+  const Points points(snapshot_document(sweep_.snapshot().text));
+  const auto show_progress = [&] { feedback_.progress(agenda.how_far(), agenda.fraction_done()); };
+  show_progress();
+  const WorkOrder order{
+      .points = points,
+      .identity = folder != nullptr ? folder->identity() : "",
+      .workers = options.workers,
+      .limits = options.limits,
+      .next_point = [&agenda] { return agenda.next_point(); },
+      .earlier_record =
+          [&earlier](Count point) { return earlier && earlier->has(point) ? earlier->record(point) : PointRecord(); },
+      .on_record = [&agenda](Count /*point*/, std::string_view line) { agenda.take(decode_record(line)); },
+      .feedback = {[](const std::string& /*note*/) {}},  // they were given while the designs were sized
+      .on_tick = show_progress,
+      .is_done = [&agenda] { return agenda.is_done(); },
+  };
+  Sweep::carry_out(order, folder, [&agenda] { return agenda.how_far(); });
+
+  double best_time = HUGE_VAL;
+  for (const Trial& trial : trials_) {
+    if (trial.design().outcome == Outcome::passes)
+      best_time = std::min(best_time, trial.design().time.value_or(HUGE_VAL));
+  }
+  for (Trial& trial : trials_) {
+    if (trial.needs_best_time()) trial.judge_again(best_time);
+  }
+
+  SearchResult result{.name = name_, .objective = spec_.objective.text, .designs = agenda.designs_of(trials_)};
+  for (const Constraint& constraint : spec_.constraints) result.constraints.push_back(constraint.text());
+  draw_conclusions(result, agenda.replays_all());
+  return result;
+}
+
+}  // namespace fabricheck

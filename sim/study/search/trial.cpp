@@ -1,0 +1,192 @@
+#include "sim/study/search/trial.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "sim/study/claim_checks.hpp"
+
+namespace fabricheck {
+namespace {
+
+constexpr const char* best_time_name = "best_simulated_s";
+
+}  // namespace
+
+Trial::Trial(Scenario& scenario, const SearchSpec& search, Record label) : search_(&search), design_{std::move(label)} {
+  try {
+    design_.accelerators = scenario.sizing().accelerators;
+    scenario.workload();
+    design_.ranks = scenario.shape().ranks;
+  } catch (const Error& error) {
+    const bool was_sized = design_.accelerators.has_value();  // the formulas fail only where parts do not fit
+    if (was_sized && error.cause() != Cause::no_fit) throw;
+    design_.outcome = Outcome::unbuildable;
+    design_.reason = error.key() + ": " + error.what();
+    return;
+  }
+  for (const Algorithm& algorithm : scenario.experiment.job.algorithms) standings_.push_back({algorithm.name});
+  judge_counts(scenario);
+}
+
+void Trial::judge_counts(Scenario& scenario) {
+  const Experiment& experiment = scenario.experiment;
+  const StudyResult counted{.sizing = scenario.sizing(),
+                            .model = scenario.model(),
+                            .graph = scenario.parts(),
+                            .step = scenario.workload().step};
+  Record known = parts_record(*counted.graph, experiment.fabric);
+  append(known, fabric_variables(experiment, counted, design_.ranks.value_or(1)));
+
+  std::vector<std::string> of_rows = numeric_columns(experiment.blank_prediction());
+  std::erase_if(of_rows, [&known](const std::string& name) { return as_number(value_of(known, name)).has_value(); });
+  if (!experiment.workload) of_rows.emplace_back("m");
+  of_rows.emplace_back(best_time_name);
+  Record all = known;
+  for (const std::string& name : of_rows) all.push_back({name, 1.0});
+  const auto needs_replay = [&of_rows](const std::string& text) {
+    return std::ranges::any_of(of_rows, [&text](const std::string& name) { return mentions(text, name); });
+  };
+
+  std::string texts = "p " + search_->objective.text;  // a bare `lg` needs p
+  for (const Constraint& constraint : search_->constraints) texts += " " + constraint.text();
+  require_totals(texts, *counted.graph, experiment.fabric);
+  search_->objective.check(all);
+  for (const Constraint& constraint : search_->constraints) constraint.check(all);
+  std::ranges::copy_if(known, std::back_inserter(variables_),
+                       [&texts](const Field& field) { return mentions(texts, field.name); });
+
+  needs_best_time_ = mentions(texts, best_time_name);
+  objective_needs_replay_ = needs_replay(search_->objective.text);
+  if (!objective_needs_replay_) design_.objective = search_->objective.evaluate(variables_);
+  for (const Constraint& constraint : search_->constraints) {
+    if (needs_replay(constraint.text())) {
+      row_constraints_.push_back(&constraint);
+    } else if (const std::optional<std::string> violation = constraint.violation(variables_)) {
+      design_.reason += (fails_by_counts_ ? "; " : "") + *violation;
+      design_.outcome = Outcome::fails;
+      fails_by_counts_ = true;
+    }
+  }
+}
+
+bool Trial::is_settled() const {
+  return design_.outcome == Outcome::unbuildable || absorbed_ == points_.size() ||
+         (design_.outcome == Outcome::fails && !wants_time_);
+}
+
+void Trial::take(PointRecord record) {
+  const Count point = record.point;
+  early_.emplace(point, std::move(record));
+  while (!is_settled() && early_.contains(points_[absorbed_])) {
+    const PointRecord next = std::move(early_.extract(points_[absorbed_++]).mapped());
+    if (needs_best_time_ && !best_time_) absorbed_records_.push_back(next);
+    absorb(next);
+    if (design_.outcome != Outcome::unbuildable) conclude();
+  }
+  if (is_settled()) early_.clear();
+}
+
+void Trial::judge_again(double best_time) {
+  if (design_.outcome != Outcome::passes) return;
+  best_time_ = best_time;
+  absorbed_ = 0;
+  wants_time_ = true;
+  for (Standing& standing : standings_) standing = {standing.algorithm};
+  for (PointRecord& record : std::exchange(absorbed_records_, {})) take(std::move(record));
+}
+
+void Trial::absorb(const PointRecord& record) {
+  design_.was_refused = record.rows.empty() && record.status == Status::bad_input;
+  if (design_.was_refused && record.does_not_fit) {
+    design_.outcome = Outcome::unbuildable;
+    design_.reason = record.message;
+    return;
+  }
+  const std::string seed = points_.size() > 1 ? fmt::format(" (point {})", record.point) : "";
+  const bool is_miswired = value_of(record.counts, "counts_verdict") == Value(std::string(name_of(Verdict::mismatch)));
+  for (Standing& standing : standings_) {
+    if (record.rows.empty()) absorb_row({{}, record.message, record.does_not_fit}, seed, standing);
+    for (const PointRow& row : record.rows) {
+      if (row.key().first == standing.algorithm) absorb_row(row, seed, standing);
+    }
+    if (is_miswired) standing.doubt = "its counts are a mismatch";
+  }
+  if (!record.rows.empty() && design_.remarks.empty()) design_.remarks = record.message;
+}
+
+void Trial::absorb_row(const PointRow& row, const std::string& seed, Standing& standing) {
+  const auto violate = [&standing](const std::string& why, double time) {
+    if (time <= standing.time_of_violation) return;
+    standing.violation = why;
+    standing.time_of_violation = time;
+  };
+  const std::string subject = (row.fields.empty() ? standing.algorithm : row.name()) + seed + ": ";
+  const bool is_mismatch = value_of(row.fields, column::verdict) == Value(std::string(name_of(Verdict::mismatch)));
+  if (row.failure || is_mismatch) {
+    standing.lacks_rows = true;
+    const std::string why = row.failure ? *row.failure + seed : subject + "the replay is a mismatch";
+    if (row.does_not_fit) {
+      violate(why, HUGE_VAL);
+    } else {
+      standing.doubt = why;
+    }
+    return;
+  }
+  const double time = as_number(value_of(row.fields, column::simulated)).value_or(0);
+  standing.time = std::max(standing.time, time);
+  design_.rate_tolerance = as_number(value_of(row.fields, column::rate_tolerance)).value_or(0);
+  Record variables = variables_;
+  append(variables, row.fields);
+  variables.push_back({"m", row.key().second});
+  variables.push_back({best_time_name, best_time_.value_or(time)});
+  const auto evaluate = [&](const auto& use_formula) {
+    try {
+      use_formula();
+    } catch (const Error& error) {  // the names are known, so the row has no value for one, or the result is not finite
+      standing.lacks_rows = true;
+      standing.doubt = subject + error.key() + " has no value for this row";
+    }
+  };
+  if (objective_needs_replay_)
+    evaluate([&] { standing.objective = std::max(standing.objective, search_->objective.evaluate(variables)); });
+  for (const Constraint* constraint : row_constraints_) {
+    if (!best_time_ && mentions(constraint->text(), best_time_name)) continue;
+    evaluate([&] {
+      if (const std::optional<std::string> violation = constraint->violation(variables))
+        violate(subject + *violation, time);
+    });
+  }
+}
+
+// The design is as good as its best algorithm.
+void Trial::conclude() {
+  const auto merit = [](const Standing& standing) {
+    return std::tuple(!standing.violation.empty(), !standing.doubt.empty(), standing.lacks_rows, standing.objective,
+                      standing.time);
+  };
+  const Standing& best = *std::ranges::min_element(standings_, {}, merit);
+  const bool is_whole = absorbed_ == points_.size();
+  if (is_whole && !best.lacks_rows && best.doubt.empty()) {
+    design_.algorithm = best.algorithm;
+    design_.time = best.time;
+    if (objective_needs_replay_) design_.objective = best.objective;
+  }
+  if (!fails_by_counts_ && !best.violation.empty()) {
+    design_.outcome = Outcome::fails;
+    design_.reason = best.violation;
+  }
+  if (!is_whole) return;
+  const bool fails = fails_by_counts_ || !best.violation.empty();
+  if (!fails) design_.outcome = best.doubt.empty() ? Outcome::passes : Outcome::not_replayed;
+  // An algorithm in doubt matters if the outcome or the objective rests on it, or if the time is wanted for the front.
+  const bool is_open = !fails && (!best.doubt.empty() || objective_needs_replay_);
+  for (const Standing& standing : standings_) {
+    if (standing.doubt.empty() || !(wants_time_ || (is_open && standing.violation.empty()))) continue;
+    design_.doubt = standing.doubt;
+    if (!fails) design_.reason = standing.doubt;
+  }
+}
+
+}  // namespace fabricheck

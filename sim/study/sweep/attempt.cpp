@@ -1,0 +1,117 @@
+#include "sim/study/sweep/attempt.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/text.hpp"
+
+namespace fabricheck {
+namespace {
+
+// Both are lists of failed checks, joined by semicolons. The rows of a point repeat those that are about its fabric.
+std::string joined_failures(std::string known, const std::string& more) {
+  for (const std::string_view part : split(more, ';')) {
+    const std::string failure(trim(part));
+    if (failure.empty() || ("; " + known + ";").find("; " + failure + ";") != std::string::npos) continue;
+    known += (known.empty() ? "" : "; ") + failure;
+  }
+  return known;
+}
+
+}  // namespace
+
+PointRecord PointEvaluator::evaluate(const PointTask& task) {
+  if (std::exchange(point_, task.point) != task.point || !scenario_) {
+    scenario_.reset();  // if this point is invalid, the last must not stand in for it
+    scenario_.emplace(load_point(points_.document(task.point), origin_));
+    for (const std::string& note : scenario_->notes) feedback_.note(note);
+  }
+  const JobSpec& job = scenario_->experiment.job;
+  PointRecord record;
+  if (task.kind == PointTask::Kind::whole) {
+    record = work_(*scenario_);
+  } else if (task.kind == PointTask::Kind::one_row) {
+    Scenario cut = *scenario_;
+    cut.experiment.job.algorithms = {job.algorithms.at(task.row / job.sizes.size())};
+    cut.experiment.job.sizes = {job.sizes.at(task.row % job.sizes.size())};
+    record = work_(cut);
+  } else if (scenario_->experiment.workload) {
+    record.rows.push_back({{{column::algorithm, job.algorithms.front().name}}});
+  } else {
+    for (const Algorithm& algorithm : job.algorithms) {
+      for (const Bytes size : job.sizes) {
+        record.rows.push_back({{{column::collective, std::string(name_of(job.collective))},
+                                {column::algorithm, algorithm.name},
+                                {column::size, size}}});
+      }
+    }
+  }
+  record.point = task.point;
+  return record;
+}
+
+PointAttempt::PointAttempt(Count point, const PointRecord& earlier) : task_(PointTask{point}), record_{.point = point} {
+  if (earlier.has_failed() || earlier.rows.empty()) return;
+  record_ = earlier;
+  for (const PointRow& row : earlier.rows) {
+    if (!row.failure) kept_rows_.emplace(row.key(), row.fields);
+  }
+  task_ = {point, PointTask::Kind::list_rows};
+}
+
+void PointAttempt::take(PointRecord outcome, bool was_stopped) {
+  if (!task_) return;
+  const PointTask task = *task_;
+  task_.reset();
+  if (task.kind == PointTask::Kind::one_row) {
+    take_row(record_.rows[task.row], outcome, was_stopped);
+    go_to_row(task.row + 1);
+  } else if (task.kind == PointTask::Kind::whole && !outcome.has_failed()) {
+    record_ = std::move(outcome);
+  } else if (task.kind == PointTask::Kind::whole) {
+    whole_failure_ = std::move(outcome);
+    whole_was_stopped_ = was_stopped;
+    is_fault_of_point_ = true;
+    task_ = {task.point, PointTask::Kind::list_rows};
+  } else if (outcome.has_failed()) {
+    record_ = whole_failure_.value_or(outcome);
+  } else {
+    record_.rows = std::move(outcome.rows);
+    const bool is_only_row = whole_failure_ && record_.rows.size() == 1;  // which has had its try
+    if (is_only_row) take_row(record_.rows[0], *whole_failure_, whole_was_stopped_);
+    go_to_row(is_only_row ? 1 : 0);
+  }
+}
+
+void PointAttempt::take_row(PointRow& row, const PointRecord& outcome, bool was_stopped) {
+  if (was_stopped || !whole_failure_ || outcome.status != whole_failure_->status ||
+      outcome.does_not_fit != whole_failure_->does_not_fit)
+    is_fault_of_point_ = false;
+  if (outcome.has_failed()) {
+    row.failure = row.name() + ": " + outcome.message;
+    row.does_not_fit = outcome.does_not_fit;
+    return;
+  }
+  row = outcome.rows.at(0);
+  record_.status = std::max(record_.status, outcome.status);
+  record_.message = joined_failures(std::move(record_.message), outcome.message);
+  record_.counts = outcome.counts;
+}
+
+void PointAttempt::go_to_row(Count row) {
+  for (; row < record_.rows.size(); ++row) {
+    const auto kept = kept_rows_.find(record_.rows[row].key());
+    if (kept == kept_rows_.end()) {
+      task_ = {record_.point, PointTask::Kind::one_row, row};
+      return;
+    }
+    record_.rows[row].fields = kept->second;
+  }
+  if (whole_failure_ && is_fault_of_point_) {
+    record_ = *whole_failure_;
+  } else if (record_.failed_rows() == record_.rows.size()) {
+    record_.status = Status::unfinished;
+  }
+}
+
+}  // namespace fabricheck

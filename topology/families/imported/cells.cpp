@@ -1,0 +1,94 @@
+#include "topology/families/imported/cells.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+
+namespace fabricheck {
+namespace {
+
+constexpr std::size_t max_row_lines = 20;
+
+// Returns whether the line ends inside quotes.
+bool add_line(std::string_view line, char separator, bool is_quoted, std::vector<std::string>& cells) {
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '"' && is_quoted && line.substr(i + 1).starts_with('"')) {
+      cells.back() += line[i++];
+    } else if (line[i] == '"' && (is_quoted || trim(cells.back()).empty())) {
+      is_quoted = !is_quoted;
+    } else if (line[i] == separator && !is_quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += line[i];
+    }
+  }
+  return is_quoted;
+}
+
+}  // namespace
+
+std::vector<std::string> split_cells(std::string_view line, char separator, LineReader& reader) {
+  std::vector<std::string> cells(1);
+  const std::size_t first_line = reader.line_number();
+  for (bool is_quoted = add_line(line, separator, false, cells); is_quoted;
+       is_quoted = add_line(line, separator, true, cells)) {
+    if (reader.line_number() - first_line + 1 == max_row_lines || !reader.next(line))
+      throw bad_input(fmt::format("a quote on line {} is not closed", first_line));
+    cells.back() += ' ';
+  }
+  for (std::string& cell : cells) {
+    std::string copy;
+    cell = std::string(trim(with_plain_blanks(cell, copy)));
+    if (cell.size() > 1 && cell[0] == '\'' && escape_csv(cell.substr(1, 1))[0] == '\'')
+      cell.erase(0, 1);  // our guard against formulas
+  }
+  return cells;
+}
+
+std::optional<std::string> speed_unit_in(std::string_view title) {
+  const std::string name = lower(title);
+  const std::size_t word = name.find("speed");
+  const std::string before = canonical_name(name.substr(0, word));
+  if (word == std::string::npos || (!before.empty() && before != "link" && before != "link-")) return std::nullopt;
+  std::string unit;
+  for (const std::string_view part : split_words(title.substr(word + std::string_view("speed").size()))) {
+    if (lower(part) != "in") unit += part;
+  }
+  std::erase_if(unit, [](char c) { return std::string_view("()[]_-,:*").find(c) != std::string_view::npos; });
+  if (unit.starts_with('/')) unit.erase(0, 1);
+  if (unit == "GBPS") return "Gbps";  // our own title, in capitals
+  const bool is_rate =
+      lower(unit).ends_with("ps") || lower(unit).ends_with("/s") || lower(unit).ends_with("bit") || unit == "G";
+  return unit.empty() || is_rate ? std::optional(unit) : std::nullopt;
+}
+
+CableSpeed speed_in_cell(std::string_view cell, const std::string& unit) {
+  const std::string word = lower(cell);
+  if (word.find_first_not_of("-?") == std::string::npos || word == "n/a" || word == "unknown") return {};
+  const InfinibandLink link = infiniband_link(cell);
+  if (link.gbps || (link.lanes != 0 && cell.ends_with('?'))) return {link.gbps, link.lanes};
+  const bool has_own_unit = std::ranges::any_of(word, [](char c) { return c >= 'a' && c <= 'z' && c != 'e'; });
+  if (has_own_unit) return {parse_bandwidth(cell).gbps()};
+  if (unit.empty())
+    throw bad_input(in_quotes(cell) + " has no unit, and nor has its column; name the column speed_gbps");
+  if (unit.ends_with("Bps")) {
+    throw bad_input(
+        fmt::format("{} under a title with {} could be bits or bytes; name the column speed_gbps or "
+                    "'Speed (GB/s)'",
+                    in_quotes(cell), in_quotes(unit)));
+  }
+  // No cable carries 53,125 Gb/s, so that comma marks decimals.
+  std::string number(cell);
+  if (lower(unit)[0] == 'g' && number.size() == std::string_view("53,125").size() && number[2] == ',' &&
+      number[5] != '0')
+    number[2] = '.';
+  try {
+    return {parse_bandwidth(number + " " + unit).gbps()};
+  } catch (const Error& error) {
+    throw bad_input(replace_all(error.what(), " " + unit + "'", "'"));
+  }
+}
+
+}  // namespace fabricheck

@@ -1,0 +1,30 @@
+// The keys of imported fabrics.
+#include "topology/keys/fabric_keys.hpp"
+
+namespace fabricheck {
+namespace {
+
+const KeyTable<ImportedSpec>& import_keys() {
+  using Row = KeyOf<ImportedSpec>;
+  // clang-format off
+  static const KeyTable<ImportedSpec> table{"Imported fabrics", {
+    Row("fabric.file", takes::file, &ImportedSpec::file, "The output of `ibnetdiscover` or `iblinkinfo`, an ibsim net file, or a list of cables")
+        .required().only_for("imported fabrics").see("imports.md#formats"),
+    Row("fabric.adapters", takes::text, &ImportedSpec::adapters, "Shell patterns for the adapters that serve accelerators, such as `[\"mlx5_[0-3]\"]`")
+        .otherwise("all").only_for("imported fabrics").see("imports.md#adapters"),
+    Row("fabric.missing_speed", takes::speed, &ImportedSpec::missing_speed, "Of the cables to which the file gives no speed")
+        .otherwise("required if there are any").only_for("imported fabrics").see("imports.md#speeds")}};
+  // clang-format on
+  return table;
+}
+
+void read_import(KeyReader& keys, std::string_view /*kind*/, FabricSpec& spec) {
+  import_keys().read(keys, spec.shape.emplace<ImportedSpec>());
+  read_hardware(keys, spec);
+}
+
+}  // namespace
+
+FamilyKeys imported_keys() { return {{"imported"}, read_import, import_keys().section()}; }
+
+}  // namespace fabricheck
