@@ -158,7 +158,7 @@ const std::vector<Algorithm>& algorithm_catalogue();
 std::vector<std::string> default_algorithms(Collective collective);
 
 // What a workload runs if it names no algorithm: the one that uses all of a server's ports, as NCCL does.
-Algorithm automatic_algorithm(Collective collective, bool knows_gpu);
+Algorithm automatic_algorithm(Collective collective, bool can_run_nccl);
 
 // The algorithm itself, or `ring` if it is automatic and this group cannot run it or would gain nothing.
 const Algorithm& algorithm_for_group(const Algorithm& algorithm, const JobShape& group, const CostModel& model);

@@ -57,10 +57,10 @@ std::vector<std::string> default_algorithms(Collective collective) {
   return {"pairwise"};
 }
 
-Algorithm automatic_algorithm(Collective collective, bool knows_gpu) {
+Algorithm automatic_algorithm(Collective collective, bool can_run_nccl) {
   if (collective == Collective::all_to_all) return *find_algorithm(collective, "direct");
   if (has_root(collective)) return *find_algorithm(collective, "binomial");
-  Algorithm algorithm = *find_algorithm(collective, knows_gpu ? "nccl" : "multi-ring");
+  Algorithm algorithm = *find_algorithm(collective, can_run_nccl ? "nccl" : "multi-ring");
   algorithm.is_automatic = true;
   return algorithm;
 }

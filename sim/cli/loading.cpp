@@ -61,7 +61,7 @@ Feedback feedback_to(Console& console) {
 }
 
 Sweep sweep_of(const Arguments& arguments, const Document& document, Console& console) {
-  Sweep sweep(document, feedback_to(console));
+  Sweep sweep(document, feedback_to(console), Folder::origin_at(arguments.output));
   for (const std::string& assignment : arguments.overrides) {
     for (const Axis& axis : sweep.points().axes()) {
       const auto is_set = [&](const std::string& key) {

@@ -19,6 +19,16 @@ namespace {
 
 constexpr Count max_points = 10'000'000;
 
+// A stored sweep may have a number such as 1.500, which meant 1.5 to the release that ran it. In a new experiment
+// `ambiguities_of` refuses that.
+std::string with_plain_decimals(std::string_view given) {
+  std::string text(given);
+  const std::size_t point = text.find('.');
+  if (point != std::string::npos)
+    text.insert(std::min(text.find_first_not_of("0123456789", point + 1), text.size()), "0");
+  return text;
+}
+
 // In the unit of `text_of`.
 long double quantity_of(KeyType type, std::string_view text) {
   switch (type) {
@@ -36,9 +46,9 @@ long double quantity_of(KeyType type, std::string_view text) {
     case KeyType::duration:
       return parse_duration(text).seconds * 1e6L;
     case KeyType::speed:
-      return parse_bandwidth(text).gbps();
+      return parse_bandwidth(with_plain_decimals(text)).gbps();
     case KeyType::power:
-      return parse_power(text).watts;
+      return parse_power(with_plain_decimals(text)).watts;
     case KeyType::flops:
       return parse_flops(text);
     default:

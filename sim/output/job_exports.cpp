@@ -37,8 +37,8 @@ void require_one_route_a_pair(const ReplaySetup& setup, const Job& job) {
   if (job.program->ranks_are_servers && setup.network.spec.server.accelerators > 1)
     throw bad_key("workload.rank",
                   "a SimGrid platform has a host for each accelerator, and none for a server; write accelerator");
-  if (std::ranges::any_of(job.collectives, &PlacedSchedule::prefers_scale_up) && has_rails && fabric.has_scale_up() &&
-      !fabric.traits().isolated_rails && !setup.experiment.routing.cross_rail) {
+  if (std::ranges::any_of(job.collectives, [](const PlacedSchedule& one) { return !one.relays.empty(); }) &&
+      has_rails && fabric.has_scale_up() && !fabric.traits().isolated_rails && !setup.experiment.routing.cross_rail) {
     throw bad_key("routing.cross_rail",
                   "a SimGrid platform has one route for each pair, but by default only the all-to-all changes rail "
                   "over the scale-up links; write scale-up or network");

@@ -71,14 +71,11 @@ void Dispatcher::set_paths(std::uint32_t slot, PathOf path_of) {
 void Dispatcher::route_ranks(std::uint32_t slot, const PlacedRanks& job, std::uint32_t from, std::uint32_t to) {
   const AcceleratorId sender = job.accelerators[from];
   const AcceleratorId receiver = job.accelerators[to];
-  slots_[slot] = {.from = sender,
-                  .to = receiver,
-                  .flows = static_cast<std::uint16_t>(router_.flows_between(sender, receiver)),
-                  .prefers_scale_up = job.prefers_scale_up};
+  slots_[slot] = {
+      .from = sender, .to = receiver, .flows = static_cast<std::uint16_t>(router_.flows_between(sender, receiver))};
   try {
-    set_paths(slot, [&](std::uint32_t flow) -> const Path& {
-      return router_.route(sender, receiver, flow, job.prefers_scale_up);
-    });
+    set_paths(slot,
+              [&](std::uint32_t flow) -> const Path& { return router_.route(sender, receiver, flow, job.relays); });
   } catch (const Error& error) {
     throw cannot_meet(job, from, to, error);
   }

@@ -49,6 +49,9 @@ class Dispatcher {
 
   [[nodiscard]] bool watches_load() const { return watches_load_; }
 
+  // Call it before the slot passes to another collective, which may route the same two ends differently.
+  void forget_route(std::uint32_t slot) { slots_[slot].from = AcceleratorId{none}; }
+
   // Call it when a flow has ended. Returns whether it was the last of its transfer.
   bool release(FlowId flow) {
     if (watches_load()) {
@@ -101,9 +104,8 @@ class Dispatcher {
     AcceleratorId from{none}, to{none};
     std::uint16_t flows = 0, open_flows = 0;  // the reader allows 1,024
     bool is_staggered = false;                // its flows differ in latency
-    bool prefers_scale_up = false;
-    double latency = 0;           // the longest of them
-    double seconds_per_byte = 0;  // on the link that the transfer loads most, for its capacity
+    double latency = 0;                       // the longest of them
+    double seconds_per_byte = 0;              // on the link that the transfer loads most, for its capacity
   };
 
   // Every transfer is one flow. Asked as `== 1`, the compiler would divide by one instead of branching.
@@ -111,8 +113,7 @@ class Dispatcher {
 
   [[nodiscard]] bool is_routed(std::uint32_t slot, const PlacedRanks& job, std::uint32_t from, std::uint32_t to) const {
     const Slot& state = slots_[slot];
-    return state.from == job.accelerators[from] && state.to == job.accelerators[to] &&
-           state.prefers_scale_up == job.prefers_scale_up && !watches_load();
+    return state.from == job.accelerators[from] && state.to == job.accelerators[to] && !watches_load();
   }
   void route_ranks(std::uint32_t slot, const PlacedRanks& job, std::uint32_t from, std::uint32_t to);
   void route_by_ports(std::uint32_t slot, const Job& job, std::uint32_t from, std::uint32_t to, std::uint32_t queue);

@@ -27,9 +27,9 @@ inline Count require_room(Count flows) {
 // Where some ranks run. Both arrays go by the numbers that a schedule or a program gives them.
 struct PlacedRanks {
   std::vector<AcceleratorId> accelerators;
-  std::vector<Rank> user_ranks;   // the same ranks as the placement numbers them
-  std::string name;               // of a neighbour, for messages
-  bool prefers_scale_up = false;  // to change rail; see `Router::route`
+  std::vector<Rank> user_ranks;       // the same ranks as the placement numbers them
+  std::string name;                   // of a neighbour, for messages
+  std::vector<AcceleratorId> relays;  // sorted; see `Router::route`
 };
 
 // One call of one group.

@@ -153,7 +153,8 @@ Job make_job(const Algorithm& algorithm, Bytes size, const Placement& placement,
     const CostModel own = place_of_group(members.first(members.size() / sizes.size()), placement, fabric, model).model;
     job.collectives.push_back(place_schedule(call.algorithm, sizes, members, placement, fabric, own));
     job.collectives.back().of = use;
-    job.collectives.back().prefers_scale_up = call.algorithm.collective == Collective::all_to_all;
+    if (call.algorithm.collective == Collective::all_to_all)
+      std::ranges::sort(job.collectives.back().relays = job.collectives.back().accelerators);
   }
   return job;
 }

@@ -101,6 +101,7 @@ class TransferRouter {
   void show(Visit& visit, const RoutedTransfer& transfer) {
     visit(transfer);
     for (const FlowId flow : dispatcher_.flows_of(0)) dispatcher_.release(flow);
+    dispatcher_.forget_route(0);
   }
 
   Dispatcher dispatcher_;

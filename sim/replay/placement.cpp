@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "common/host_list.hpp"
 #include "common/random.hpp"
@@ -34,21 +35,6 @@ Placement spread(const Fabric& fabric) {
   Placement placement;
   for (const auto& turn : turns) {
     for (const AcceleratorId accelerator : servers.accelerators(DomainId{turn[2]})) placement.push_back(accelerator);
-  }
-  return placement;
-}
-
-Placement listed_accelerators(const PlacementSpec& spec, const Servers& servers) {
-  const std::string key = spec.key + ".placement.accelerators";
-  Placement placement;
-  std::vector<bool> is_listed(servers.accelerator_count());
-  for (const Count number : spec.accelerators) {
-    if (number >= is_listed.size())
-      throw bad_fit(key,
-                    fmt::format("there is no accelerator {}; they run from 0 to {}", number, is_listed.size() - 1));
-    if (is_listed[number]) throw bad_key(key, fmt::format("accelerator {} is listed twice", number));
-    is_listed[number] = true;
-    placement.push_back(AcceleratorId{narrow(number)});
   }
   return placement;
 }
@@ -95,6 +81,19 @@ Placement free_in_order(const PlacementSpec& spec, const Fabric& fabric, const P
 
 }  // namespace
 
+Placement listed_accelerators(const PlacementSpec& spec, Count accelerators) {
+  const std::string key = spec.key + ".placement.accelerators";
+  Placement placement;
+  std::unordered_set<Count> listed;
+  for (const Count number : spec.accelerators) {
+    if (number >= accelerators)
+      throw bad_fit(key, fmt::format("there is no accelerator {}; they run from 0 to {}", number, accelerators - 1));
+    if (!listed.insert(number).second) throw bad_key(key, fmt::format("accelerator {} is listed twice", number));
+    placement.push_back(AcceleratorId{narrow(number)});
+  }
+  return placement;
+}
+
 Count ranks_within(const PlacementSpec& spec, Count room) {
   if (spec.ranks.value_or(room) > room) {
     throw bad_fit(spec.key == "workload" ? spec.key : spec.key + ".ranks",
@@ -116,7 +115,7 @@ Placement place(const PlacementSpec& spec, const Fabric& fabric, const Placement
     if (spec.takes_servers)
       throw bad_key(spec.key + ".placement.accelerators",
                     "each rank is a server here, so list them under hosts instead");
-    placement = listed_accelerators(spec, fabric.servers());
+    placement = listed_accelerators(spec, fabric.servers().accelerator_count());
   } else if (spec.kind == PlacementSpec::Kind::hosts) {
     placement = listed_hosts(spec, fabric);
   } else {

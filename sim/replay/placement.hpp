@@ -34,6 +34,9 @@ using Placement = std::vector<AcceleratorId>;
 // How many ranks the job has, given room for so many. Throws if it asks for more, or if they make no whole groups.
 Count ranks_within(const PlacementSpec& spec, Count room);
 
+// Those that the spec lists. Throws unless each is listed once, and is among so many.
+Placement listed_accelerators(const PlacementSpec& spec, Count accelerators);
+
 // A list is taken as it is. The other kinds pass over the accelerators in `taken`.
 Placement place(const PlacementSpec& spec, const Fabric& fabric, const Placement& taken = {});
 

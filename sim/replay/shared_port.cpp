@@ -6,10 +6,10 @@ namespace fabricheck {
 namespace {
 
 // That of the transfer's slowest flow. The links are left as they were found.
-double latency_between(AcceleratorId from, AcceleratorId to, bool prefers_scale_up, Router& router) {
+double latency_between(AcceleratorId from, AcceleratorId to, std::span<const AcceleratorId> relays, Router& router) {
   double latency = 0;
   for (std::uint32_t flow = 0; flow < router.flows_between(from, to); ++flow) {
-    const Path& path = router.route(from, to, flow, prefers_scale_up);
+    const Path& path = router.route(from, to, flow, relays);
     latency = std::max(latency, path.latency);
     if (!router.watches_load()) continue;
     for (const LinkId link : path.links) router.release(link);
@@ -46,8 +46,7 @@ const SharedPort& SharedPorts::of(const PlacedSchedule& job, Rank from, bool in_
   for (const Send& send : plan.sends()) {
     if (send.in_domain != in_domain) continue;
     try {
-      port.add(latency_between(job.accelerators[index(from)], job.accelerators[index(send.to)], job.prefers_scale_up,
-                               router));
+      port.add(latency_between(job.accelerators[index(from)], job.accelerators[index(send.to)], job.relays, router));
     } catch (const Error&) {
       // The replay names the ranks that cannot meet, when it comes to their transfer.
     }

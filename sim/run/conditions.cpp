@@ -20,14 +20,16 @@ void require_enough_to_draw(const FaultSpec& fault, const Parts& parts) {
   if (fault.name || fault.count <= most) return;
   const std::string kind =
       !draws_cables ? "switches" : (fault.tier ? *fault.tier + " cables" : "cables between switches");
-  throw bad_key(fault.key,
+  throw bad_fit(fault.key,
                 fmt::format("cannot draw {} from {} {}", format_count(fault.count), format_count(most), kind));
 }
 
 // A neighbour that lists its accelerators may share them, so it takes no room here.
-void require_room_for_neighbours(const Experiment& experiment, Count room) {
+void require_room_for_neighbours(const Experiment& experiment, Count accelerators, Count room) {
   for (const NeighbourSpec& neighbour : experiment.neighbours) {
     const PlacementSpec& spec = neighbour.placement;
+    if (spec.kind == PlacementSpec::Kind::accelerators)
+      require_two_ranks(neighbour, ranks_within(spec, listed_accelerators(spec, accelerators).size()));
     if (spec.kind == PlacementSpec::Kind::accelerators || spec.kind == PlacementSpec::Kind::hosts) continue;
     const Count ranks = ranks_within(spec, room);
     require_two_ranks(neighbour, ranks);
@@ -54,19 +56,20 @@ void require_conditions(Scenario& scenario) {
   require_late_ranks(experiment, ranks);
   if (scenario.has_graph()) return;
   for (const FaultSpec& fault : experiment.faults) require_enough_to_draw(fault, sizing.as_built());
-  require_room_for_neighbours(experiment, sizing.accelerators - ranks);
+  require_room_for_neighbours(experiment, sizing.accelerators, sizing.accelerators - ranks);
+  if (!experiment.routing.file.empty()) LineReader{experiment.routing.file};
 }
 
 void require_late_ranks(const Experiment& experiment, Count ranks) {
   for (const LateRank& late : experiment.late_ranks) {
     if (late.rank >= ranks)
-      throw bad_key(late.key, fmt::format("there is no rank {}; they run from 0 to {}", late.rank, ranks - 1));
+      throw bad_fit(late.key, fmt::format("there is no rank {}; they run from 0 to {}", late.rank, ranks - 1));
   }
 }
 
 void require_two_ranks(const NeighbourSpec& neighbour, Count ranks) {
   if (neighbour.placement.groups.value_or(Groups{ranks}).size >= 2) return;
-  throw bad_key(
+  throw bad_fit(
       neighbour.placement.key,
       fmt::format("a neighbour needs two ranks or more, and this one has {}; list its accelerators, or leave it "
                   "some with job.ranks",

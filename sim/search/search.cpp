@@ -138,7 +138,7 @@ void Search::add_design(Count point) {
   const Document document = sweep_.points().document(point);
   const Record label = sweep_.points().label_without_seeds(point);
   try {
-    Scenario scenario(document);
+    Scenario scenario = sweep_.load(point);
     const std::optional<SearchSpec>& spec = scenario.experiment.search;
     if (!spec)
       throw bad_key("search",

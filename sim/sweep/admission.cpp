@@ -24,6 +24,13 @@ std::optional<Experiment> experiment_if_valid(const Document& document) {
   }
 }
 
+Error refused_now(const Folder& folder, const Document& point, const Error& why) {
+  return bad_input(
+      fmt::format("{}\nAn earlier release accepted that, and `collect` and `report` still read its results in {}. "
+                  "Nothing was changed",
+                  located(why, point).what(), in_quotes(folder.path())));
+}
+
 // If some of the point's rows failed before, a check of all its rows would fail now too.
 void require_still_accepted(const Folder& folder, const Document& point, bool had_every_row) {
   try {
@@ -31,11 +38,17 @@ void require_still_accepted(const Folder& folder, const Document& point, bool ha
     if (had_every_row && scenario.has_graph()) prepare(scenario);
     if (had_every_row && !scenario.has_graph()) size_experiment(scenario);
   } catch (const Error& error) {
-    if (error.status() != Status::bad_input) return;
-    throw bad_input(
-        fmt::format("{}\nAn earlier release accepted that, and `collect` and `report` still read its results "
-                    "in {}. Nothing was changed",
-                    located(error, point).what(), in_quotes(folder.path())));
+    if (error.status() == Status::bad_input) throw refused_now(folder, point, error);
+  }
+}
+
+// This one refusal can be mended without a new folder, so it must come before any point is stored as failed.
+void require_scale_up_stated(const Folder& folder, const Document& point) {
+  if (!value_at(point.root, "workload.training") || value_at(point.root, "fabric.scale_up")) return;
+  try {
+    load_point(point, folder.origin());
+  } catch (const Error& error) {
+    if (error.key() == "fabric.scale_up") throw refused_now(folder, point, error);
   }
 }
 
@@ -50,6 +63,7 @@ std::vector<std::string> kept_defaults(const Folder& folder, const Points& point
                       "SimGrid. Finish it with a build that has, or choose another --out",
                       in_quotes(folder.path())));
     }
+    require_scale_up_stated(folder, document);
     for (const std::string& setting : former_defaults(document, folder.origin())) {
       if (std::ranges::count(kept, setting) == 0) kept.push_back(setting);
     }

@@ -141,6 +141,10 @@ Folder Folder::create(const std::string& path, const Snapshot& snapshot, const N
   return folder;
 }
 
+SweepOrigin Folder::origin_at(const std::string& path) {
+  return !path.empty() && exists(path + "/" + std::string(manifest_name)) ? Folder(path).origin() : SweepOrigin();
+}
+
 // The identities differ, which is right only if files have appeared that the sweep began without. The manifest is never
 // rewritten, so the digest of each goes into a file of its own.
 void Folder::require_same_experiment(const Snapshot& snapshot) const {

@@ -31,6 +31,9 @@ class Folder {
   // not be read at the start is taken as it is first found. `resolved` is for people to read.
   static Folder create(const std::string& path, const Snapshot& snapshot, const Node& resolved, Count points);
 
+  // That of the sweep in that folder, or else this program.
+  static SweepOrigin origin_at(const std::string& path);
+
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string file(std::string_view name) const { return path_ + "/" + std::string(name); }
   [[nodiscard]] const std::string& name() const { return name_; }

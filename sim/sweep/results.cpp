@@ -117,6 +117,9 @@ Count points_only_in_table(const Folder& folder, const SweepResults& results) {
     if (is_in_quotes || std::from_chars(line.data(), line.data() + line.size(), point).ec != std::errc()) continue;
     if (point < results.points().size() && !results.has(point)) lost.insert(point);
   }
+  if (!lost.empty())
+    for_each_line(folder, results.points().size(),
+                  [&lost](const JournalEntry& entry) { lost.erase(entry.head.point); });
   return lost.size();
 }
 

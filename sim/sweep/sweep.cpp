@@ -20,15 +20,15 @@ namespace fabricheck {
 namespace {
 
 // The base point, or else one of a sample.
-NodePtr resolve_some_point(const Points& points) {
+NodePtr resolve_some_point(const Points& points, const SweepOrigin& origin) {
   constexpr Count max_tries = 1000;
   const Document base = base_point(points);
   try {
-    return Scenario(base).resolved;
+    return load_point(base, origin).resolved;
   } catch (const Error& error) {
     for (Count point = 0; point < points.size(); point += ceil_div(points.size(), max_tries)) {
       try {
-        return Scenario(points.document(point)).resolved;
+        return load_point(points.document(point), origin).resolved;
       } catch (const Error&) {
         continue;
       }
@@ -48,8 +48,12 @@ void add_named_inputs(const Document& document) {
   }
 }
 
-Sweep::Sweep(const Document& document, Feedback feedback)
-    : document_(document), points_(document), feedback_(std::move(feedback)), resolved_(resolve_some_point(points_)) {
+Sweep::Sweep(const Document& document, Feedback feedback, SweepOrigin origin)
+    : document_(document),
+      points_(document),
+      feedback_(std::move(feedback)),
+      origin_(origin),
+      resolved_(resolve_some_point(points_, origin)) {
   if (const Entry* axes = document.root->find("sweep"))
     resolved_ = with_value(resolved_, "sweep", axes->value, axes->place);
   const FabricSpec of_every_tier{.shape = ImportedSpec(), .prices = {Price()}};
@@ -64,7 +68,7 @@ void Sweep::validate(const std::function<void(Count point, const Error&)>& on_in
     validate_experiment(scenario);
     return PointRecord();
   };
-  PointEvaluator evaluator(points_, prepare_only, feedback_);
+  PointEvaluator evaluator(points_, prepare_only, feedback_, origin_);
   for (Count point = 0; point < points_.size(); ++point) {
     try {
       evaluator.evaluate({point});

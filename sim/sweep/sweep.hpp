@@ -21,8 +21,11 @@ void add_named_inputs(const Document& document);
 
 class Sweep {
  public:
-  // Throws if no point can be read, since the fault is then the file's.
-  Sweep(const Document& document, Feedback feedback);
+  // Throws if no point can be read, since the fault is then the file's. `origin` is that of the folder that it
+  // will run in.
+  Sweep(const Document& document, Feedback feedback, SweepOrigin origin = {});
+
+  [[nodiscard]] Scenario load(Count point) const { return load_point(points_.document(point), origin_); }
 
   [[nodiscard]] const Document& document() const { return document_; }
   [[nodiscard]] const Points& points() const { return points_; }
@@ -54,6 +57,7 @@ class Sweep {
   Document document_;
   Points points_;
   Feedback feedback_;
+  SweepOrigin origin_;
   NodePtr resolved_;
   Snapshot snapshot_;
 };

@@ -16,11 +16,13 @@ BY_FORMULA = [
     (TREE, "faults=[{switches: 7}]", "faults.0.switches"),
     (TREE, "neighbours=[{size: 1MB}]", "neighbours.0"),
     ({**TREE, "job": {"ranks": 8}}, "neighbours=[{ranks: 6, size: 1MB}, {ranks: 3, size: 1MB}]", "neighbours.1.ranks"),
+    (TREE, "neighbours=[{size: 1MB, placement: {accelerators: [0, 16]}}]", "neighbours.0.placement.accelerators"),
+    (TREE, "neighbours=[{size: 1MB, placement: {accelerators: [9]}}]", "neighbours.0"),
     (TREE, "job.ranks=17", "job.ranks")]
 BY_GRAPH = [
     (TREE, "faults=[{switch: nosuch}]", "faults.0.switch"),
     (TREE, 'faults=[{cable: "leaf0:9"}]', "faults.0.cable"),
-    (TREE, "neighbours=[{size: 1MB, placement: {accelerators: [0, 16]}}]", "neighbours.0.placement.accelerators"),
+    (TREE, "neighbours=[{size: 1MB, placement: {hosts: node16}}]", "neighbours.0.placement.hosts"),
     (TREE, "routing={policy: tables, file: missing.dump}", "missing.dump")]
 
 
@@ -42,4 +44,5 @@ def test_size_still_builds_no_graph():
     huge = fat_tree(2**26, 1024)
     invoke("size", huge, "job.ranks=1024", "faults=[{cables: 5}, {switch: leaf0}]", "neighbours=[{size: 1MB}]")
     invoke("size", dragonfly(3, 2, 2, 1), "routing.policy=valiant")
+    assert "missing.dump" in refusal(huge, "routing={policy: tables, file: missing.dump}", command="size")
     assert "routing.policy" in refusal(huge, "routing.policy=valiant", command="size")

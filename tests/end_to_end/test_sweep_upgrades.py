@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import NO_SIMGRID, ROOT, exactly, fabricheck, has_simgrid, invoke
+from support import NO_SIMGRID, ROOT, answer, exactly, fabricheck, has_simgrid, invoke
 from sweeps import column, contents, journals, seeds, sweep, swept, table, tables
 
 
@@ -25,7 +25,7 @@ def afresh(name, *settings):
     return times
 
 
-@pytest.mark.parametrize("name", ["step", "unstated", "line-rate", "slices", "units"])
+@pytest.mark.parametrize("name", ["step", "unstated", "line-rate", "slices", "units", "thousands", "late"])
 def test_its_rows_open(name):
     stored = [row for path in journals(name) for line in path.read_text().splitlines()
               for row in json.loads(line)["rows"]]
@@ -43,6 +43,15 @@ def test_it_goes_on_with_the_engine_algorithms_and_routing_that_it_began_with():
     assert column("simulated_s", "step") == exactly(afresh("step", *former))
     for only_one in former:
         assert column("simulated_s", "step") != exactly(afresh("step", only_one))
+
+
+@pytest.mark.simgrid
+def test_a_search_judges_its_designs_by_those_defaults_too():
+    def objective(*settings, options=()):
+        return answer("search", "sharded.yaml", "search={minimise: stage_s}", *settings,
+                      options=options)["designs"][0]["objective"]
+    ring = "workload.algorithms={all-gather: ring, reduce-scatter: ring}"
+    assert objective(options=["--out", "sharded"]) == objective(ring) > objective()
 
 
 @pytest.mark.skipif(has_simgrid(), reason="this build has SimGrid")
@@ -63,14 +72,15 @@ def test_rows_whose_meaning_has_changed_run_again_and_never_stand_beside_new_one
     fabricheck("collect", "line-rate", status=3)
     assert min(column("simulated_s", "line-rate")) > 3 * right
     assert "2 finished points of an earlier release will run again" in resume("line-rate", "--shard", "1/2")
-    said = json.loads(fabricheck("collect", "line-rate", "--format", "json", status=3).stdout)
-    assert [row["simulated_s"] for row in said["results"]] == [right] * 2
+    fabricheck("collect", "line-rate", status=3)
+    assert column("simulated_s", "line-rate") == [right] * 2
     assert "2 of the sweep's 4 points to run" in resume("line-rate")
     assert column("simulated_s", "line-rate") == [right] * 4
     assert "run again" not in resume("line-rate")
 
 
-@pytest.mark.parametrize("name, remedy", [("unstated", "scale_up: none"), ("units", "GB/s")])
+@pytest.mark.parametrize("name, remedy", [("unstated", "scale_up: none"), ("late", "scale_up: none"),
+                                          ("units", "GB/s"), ("thousands", "1500")])
 def test_an_experiment_that_is_now_refused_is_told_what_to_write(name, remedy):
     before = contents(name)
     assert remedy in resume(name, status=2)

@@ -48,7 +48,7 @@ def test_each_group_takes_what_suits_it(ranks, settings, plain, with_gpu):
 
 def test_without_scale_up_links_one_ring_already_uses_every_port():
     experiment = traced(8, [collective(ALL_REDUCE, 8 * MB)], scale_up="none")
-    assert choices(experiment) == ["ring in groups of 8 ranks in 2 servers"]
+    assert choices(experiment) == choices(experiment, "nccl.gpu=h100") == ["ring in groups of 8 ranks in 2 servers"]
     assert row_of(experiment)["simulated_s"] == pytest.approx(14 * MS, rel=0.01)
 
 
@@ -80,6 +80,12 @@ def test_an_all_to_all_changes_rail_inside_its_server(settings, uses_spines):
     assert ("spine" in Path("links.csv").read_text()) == uses_spines
     if not settings:
         assert row["simulated_s"] == pytest.approx(4 * MS, rel=0.01)  # each port carries four messages
+
+
+def test_it_is_passed_on_only_by_accelerators_of_its_group():
+    experiment = traced(4, [collective(ALL_TO_ALL, 4 * MB)])
+    apart = ["workload.placement={accelerators: [0, 1, 6, 7]}", 'faults=[{cable: "node0.2:1"}]']
+    assert row_of(experiment, *apart) == row_of(experiment, *apart, "routing.cross_rail=network")
 
 
 def test_other_collectives_and_a_plain_job_keep_to_the_spines():

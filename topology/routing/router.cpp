@@ -13,17 +13,18 @@ Router::Router(const Network& network, const RoutingSpec& spec)
       connections_(spec.connections),
       max_flows_(fabric_.servers().stripes() * spec.connections),
       keeps_to_rails_(fabric_.traits().isolated_rails || spec.cross_rail == CrossRail::scale_up),
-      follows_preference_(fabric_.has_scale_up() && !spec.cross_rail),
+      may_use_relays_(fabric_.has_scale_up() && !spec.cross_rail),
       paths_(make_paths(network.spec, fabric_)),
       flows_on_(find_policy(spec.policy).watches_load ? network.capacities.size() : 0),
       policy_(policy_for(fabric_, spec).make(network, spec)),
       route_(network, flows_on_) {}
 
-const Path& Router::route(AcceleratorId from, AcceleratorId to, std::uint32_t flow, bool prefers_scale_up) {
+const Path& Router::route(AcceleratorId from, AcceleratorId to, std::uint32_t flow,
+                          std::span<const AcceleratorId> relays) {
   path_.clear();
   if (stays_in_domain(from, to)) {
     cross_scale_up(from, to);
-  } else if ((keeps_to_rails_ || (prefers_scale_up && follows_preference_)) && rail_of(from) != rail_of(to)) {
+  } else if ((keeps_to_rails_ || has_relays(from, to, relays)) && rail_of(from) != rail_of(to)) {
     cross_rails(from, to, flow);
   } else {
     cross_network(from, from, to, flow);
@@ -92,7 +93,7 @@ void Router::cross_scale_up(AcceleratorId from, AcceleratorId to) {
 
 // An accelerator of each one's server, both on one rail. That is the rail of `to` unless the other server is not on it,
 // and they are of the same local rank if they can be.
-std::pair<AcceleratorId, AcceleratorId> Router::relays(AcceleratorId from, AcceleratorId to) const {
+std::pair<AcceleratorId, AcceleratorId> Router::relays_between(AcceleratorId from, AcceleratorId to) const {
   const Servers& servers = fabric_.servers();
   const IdRange<AcceleratorId> senders = servers.accelerators(servers.server_of(from));
   const IdRange<AcceleratorId> receivers = servers.accelerators(servers.server_of(to));
@@ -108,10 +109,16 @@ std::pair<AcceleratorId, AcceleratorId> Router::relays(AcceleratorId from, Accel
                                fabric_.name(servers.server_of(to))));
 }
 
+bool Router::has_relays(AcceleratorId from, AcceleratorId to, std::span<const AcceleratorId> relays) const {
+  if (relays.empty() || !may_use_relays_) return false;
+  const auto [sender, receiver] = relays_between(from, to);
+  return std::ranges::binary_search(relays, sender) && std::ranges::binary_search(relays, receiver);
+}
+
 // A flow changes rail over the scale-up links.
 void Router::cross_rails(AcceleratorId from, AcceleratorId to, std::uint32_t flow) {
   const auto server_name = [this](AcceleratorId id) { return fabric_.name(fabric_.servers().server_of(id)); };
-  const auto [sender, receiver] = relays(from, to);
+  const auto [sender, receiver] = relays_between(from, to);
   if (!fabric_.has_scale_up()) {
     throw bad_fit("fabric",
                   fmt::format("{} on rail {} must reach {} on rail {}, but the rails are isolated and the "

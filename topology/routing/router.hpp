@@ -26,9 +26,10 @@ class Router {
   [[nodiscard]] std::uint32_t connections() const { return connections_; }
 
   // The path holds until the next call. Throws an Error of status `unfinished` if no live path joins the two.
-  // Unless the spec says how flows change rail, one that `prefers_scale_up` does so over the scale-up links, and the
-  // others only where the rails are isolated.
-  const Path& route(AcceleratorId from, AcceleratorId to, std::uint32_t flow, bool prefers_scale_up = false);
+  // Unless the spec says how flows change rail, one does so over the scale-up links where the rails are isolated, or
+  // where the accelerators that would pass it on are among the `relays`, which are sorted.
+  const Path& route(AcceleratorId from, AcceleratorId to, std::uint32_t flow,
+                    std::span<const AcceleratorId> relays = {});
 
   // If the policy watches the load, a routed flow counts on its links until each is released.
   [[nodiscard]] bool watches_load() const { return !flows_on_.empty(); }
@@ -47,13 +48,14 @@ class Router {
   [[nodiscard]] std::uint32_t rail_of(AcceleratorId accelerator) const {
     return fabric_.rail_of(fabric_.servers().endpoint_of(accelerator));
   }
-  [[nodiscard]] std::pair<AcceleratorId, AcceleratorId> relays(AcceleratorId from, AcceleratorId to) const;
+  [[nodiscard]] std::pair<AcceleratorId, AcceleratorId> relays_between(AcceleratorId from, AcceleratorId to) const;
+  [[nodiscard]] bool has_relays(AcceleratorId from, AcceleratorId to, std::span<const AcceleratorId> relays) const;
 
   const Network& network_;
   const Fabric& fabric_;
   std::uint32_t connections_, max_flows_;
   bool keeps_to_rails_;  // a flow changes rail only over the scale-up links
-  bool follows_preference_;
+  bool may_use_relays_;
   std::unique_ptr<Paths> paths_;
   std::unique_ptr<Paths> detours_;  // shortest live paths, for pairs that have lost all the family's
   std::vector<std::uint32_t> flows_on_;

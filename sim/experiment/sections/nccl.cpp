@@ -72,6 +72,9 @@ NcclSpec read_nccl(KeyReader& keys, const Experiment& experiment) {
     for (const char* path : {"model.alpha", "model.beta", "job.reduce_rate"})
       keys.note_ignored(path, "nccl has constants of its own, which nccl.factors corrects");
   }
+  if (experiment.workload && (experiment.alpha || experiment.beta) &&
+      std::ranges::any_of(experiment.workload->algorithms, &Algorithm::is_nccl))
+    keys.note("model.alpha and model.beta do not apply to the collectives that nccl runs; nccl.factors corrects those");
   return spec;
 }
 

@@ -6,6 +6,7 @@ namespace {
 
 struct WorkloadKeys : WorkloadSpec {
   const std::vector<OwnAlgorithm>* own = nullptr;
+  bool can_run_nccl = false;
 };
 
 constexpr const char* automatic = "auto";
@@ -13,7 +14,7 @@ constexpr const char* automatic = "auto";
 KeyOf<WorkloadKeys> algorithm_key(const Named<Collective>& named) {
   const auto read = [collective = named.value](KeyReader& keys, const std::string& path, WorkloadKeys& workload) {
     const Algorithm& algorithm = workload.algorithms.at(index(collective)) =
-        keys.choice(path) == automatic ? automatic_algorithm(collective, keys.has("nccl.gpu"))
+        keys.choice(path) == automatic ? automatic_algorithm(collective, workload.can_run_nccl)
                                        : read_algorithm(keys, path, collective, *workload.own);
     if (algorithm.origin == Origin::file)
       keys.fail(path, "an MSCCL file cannot run inside a workload; write the algorithm as formulas");
@@ -72,7 +73,7 @@ void read_workload(KeyReader& keys, Experiment& experiment) {
     keys.fail("workload.reduce_rate", "in a workload reducing takes no time of its own; only `job` has this key");
   if (find_own_algorithm(experiment.own_algorithms, automatic) != nullptr)
     keys.fail("algorithms.auto", "in a workload this name stands for the default; choose another, such as my-auto");
-  WorkloadKeys workload{{}, &experiment.own_algorithms};
+  WorkloadKeys workload{{}, &experiment.own_algorithms, keys.has("nccl.gpu") && experiment.fabric.scale_up};
   Count kinds = 0;
   for (const auto& [kind, name] : workload_names) {
     if (keys.has("workload." + std::string(name)) && kinds++ == 0) workload.kind = kind;
