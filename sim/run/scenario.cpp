@@ -68,11 +68,9 @@ void Scenario::load_log() {
   }
   notes.push_back(fmt::format("job.measured is the run at {}; {}", run.place, join(inferences_of(run).phrases, "; ")));
   notes.insert(notes.end(), run.warnings.begin(), run.warnings.end());
-  const bool is_drawn = job.placement.kind == PlacementSpec::Kind::random && own.ranks < sizing().accelerators;
-  if (run.servers && (is_drawn ? run.servers > sizing().servers : run.servers != own.servers)) {
-    throw bad_key("job.measured", fmt::format("the log is of {}, but the job runs on {}; give the job as many, by "
-                                              "fabric.accelerators_per_server or job.placement",
-                                              counted(*run.servers, "server"), format_count(own.servers)));
+  if (run.servers && run.servers != own.servers && job.placement.kind != PlacementSpec::Kind::random) {
+    notes.push_back(fmt::format("job.measured: the log is of {}, but the job runs on {}",
+                                counted(*run.servers, "server"), format_count(own.servers)));
   }
   if (const Count groups = job.placement.groups ? placement().size() / own.ranks : 1;
       run.groups.value_or(groups) != groups) {

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support import DEFAULT_ENGINE_NOTE, FLOW, PROGRAM, STUDIES, arguments_for, fat_tree, invoke, rails
+from support import FLOW, PROGRAM, STUDIES, arguments_for, fat_tree, invoke, rails
 
 RING = ["job.algorithms=ring", "job.sizes=1GiB"]
 ALL_TO_ALL = ["job.collective=all-to-all", "job.algorithms=pairwise", "job.sizes=1GiB"]
@@ -21,7 +21,7 @@ def notes_of(experiment, *settings, options=()):
     with subprocess.Popen([PROGRAM, "run", *arguments_for(experiment, settings), *options], stdout=subprocess.DEVNULL,
                           stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         try:
-            yield (line for line in process.stderr if line != DEFAULT_ENGINE_NOTE)
+            yield process.stderr
         finally:
             os.killpg(process.pid, signal.SIGKILL)
 
