@@ -110,10 +110,8 @@ struct Caveat {
 };
 using Caveats = std::vector<Caveat>;
 
-class Program;
-
 // Only those of the catalogue are held to their caveats.
-enum class Origin : std::uint8_t { catalogue, formulas, file, workload };
+enum class Origin : std::uint8_t { catalogue, formulas };
 
 // It is known by its name, and its functions may capture parameters.
 struct Algorithm {
@@ -140,13 +138,8 @@ struct Algorithm {
   // These throw if a user's algorithm does not suit this job, and if its schedule is wrong, which takes longer to find.
   std::function<void(const JobShape&job, const CostModel&model, Bytes bytes)> check{}, verify{};
 
-  // A file or a workload has this in place of a schedule.
-  std::function<std::shared_ptr<const Program>(const CostModel& model, Bytes bytes)> program{};
-  std::optional<Count> slices{};        // of a file
-  std::vector<Algorithm> candidates{};  // of a file whose slices are not given: one for each number that is tried
-  bool is_automatic = false;            // it is a workload's default, which gives way to `ring` for some groups
+  bool is_automatic = false;  // it is a workload's default, which gives way to `ring` for some groups
 
-  [[nodiscard]] bool is_program() const { return origin == Origin::file || origin == Origin::workload; }
   [[nodiscard]] bool is_nccl() const { return choose != nullptr; }
 };
 
@@ -162,9 +155,6 @@ Algorithm automatic_algorithm(Collective collective, bool can_run_nccl);
 
 // The algorithm itself, or `ring` if it is automatic and this group cannot run it or would gain nothing.
 const Algorithm& algorithm_for_group(const Algorithm& algorithm, const JobShape& group, const CostModel& model);
-
-// The algorithm itself, or else its candidate with the least predicted time.
-const Algorithm& fastest_candidate(const Algorithm& algorithm, const JobShape& job, const CostModel& model, Bytes size);
 
 // Null if the collective has no algorithm of that name.
 const Algorithm* find_algorithm(Collective collective, std::string_view name);

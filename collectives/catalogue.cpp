@@ -1,5 +1,4 @@
 #include "collectives/algorithm.hpp"
-#include "common/tolerances.hpp"
 
 // One row for each algorithm: a function of that name, which a file in algorithms/ defines. The reader, the schema and
 // the tests all take the algorithms from here.
@@ -70,14 +69,6 @@ const Algorithm& algorithm_for_group(const Algorithm& algorithm, const JobShape&
   const bool leaves_ports_idle = model.has_scale_up && group.domains > 1 && group.max_ranks_per_domain > 1;
   const bool suits = group.is_even() && (algorithm.is_nccl() || leaves_ports_idle);
   return suits ? algorithm : *find_algorithm(algorithm.collective, "ring");
-}
-
-const Algorithm& fastest_candidate(const Algorithm& algorithm, const JobShape& job, const CostModel& model,
-                                   Bytes size) {
-  if (algorithm.candidates.empty()) return algorithm;
-  std::vector<double> times;
-  for (const Algorithm& candidate : algorithm.candidates) times.push_back(candidate.predict(job, model, real(size)));
-  return algorithm.candidates[first_of_least(times)];
 }
 
 const Algorithm* find_algorithm(Collective collective, std::string_view name) {

@@ -6,6 +6,8 @@
 
 #include "common/error.hpp"
 
+#include "common/invariant.hpp"
+
 namespace fabricheck {
 
 using Count = std::uint64_t;
@@ -36,6 +38,7 @@ inline Count product(Count a, Count b) { return ceil_mul_div(a, b, 1); }
 // For values that a limit has already bounded.
 template <class Integer>
 constexpr std::uint32_t narrow(Integer value) {
+  FABRICHECK_DEBUG_ASSERT(static_cast<Integer>(static_cast<std::uint32_t>(value)) == value);
   return static_cast<std::uint32_t>(value);
 }
 

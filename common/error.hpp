@@ -44,4 +44,14 @@ inline Error bad_fit(std::string key, const std::string& message) {
 }
 inline Error unroutable(const std::string& message) { return unfinished(message, Cause::no_fit); }
 
+// Does the work, and blames this key for any error that names none.
+template <class Work>
+auto at_key(const std::string& key, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw error.key().empty() ? Error(error.status(), error.what(), key, error.cause()) : error;
+  }
+}
+
 }  // namespace fabricheck

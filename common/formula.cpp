@@ -189,12 +189,10 @@ class CompiledFormula::Parsed {
       std::string_view after = text;
       const std::vector<std::string_view> of_sum =
           is_call && token == "sum" ? take_arguments(after) : std::vector<std::string_view>();
-      bool has_index = of_sum.size() == 4 && can_name_variable(of_sum[0]);
-      if (has_index && as_number(value_of(variables, of_sum[0])) && !mentions(of_sum[3], of_sum[0])) {
-        if (!formula_.allows_plain_sum)
-          throw not_a_formula(in_quotes(of_sum[0]) + " has a value already; give the index of the sum another name");
-        has_index = false;
-      }
+      const bool has_index = of_sum.size() == 4 && can_name_variable(of_sum[0]);
+      if (has_index && as_number(value_of(variables, of_sum[0])) && !mentions(of_sum[3], of_sum[0]))
+        throw not_a_formula(in_quotes(of_sum[0]) +
+                            " has a value already; give the index of the sum another name, or add four values with +");
       if (!has_index) {
         out += token == "lg" && !is_call ? "lg(p)" : token;
         continue;

@@ -13,8 +13,7 @@ inline constexpr std::string_view of_graph = "graph_", of_closed_form = "closed_
 
 struct Formula {
   std::string text;
-  std::string key;                // for messages
-  bool allows_plain_sum = false;  // sum(p, 1, 2, 3) adds four values, where it would otherwise be ambiguous
+  std::string key;  // for messages
 
   // The numeric fields of `variables` are the names that it may use, and the first of a name counts. Throws if it is no
   // formula in those.

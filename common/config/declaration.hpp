@@ -90,6 +90,7 @@ struct KeyOf : Key {
   KeyOf& required() { return set(is_required, true); }
   KeyOf& list() { return set(is_list, true); }
   KeyOf& see(std::string_view page) { return set(link, page); }
+  KeyOf& like(std::string_view other_path) { return set(same_as, other_path); }
   KeyOf& at_least(Count count) { return set(least, count); }
   KeyOf& at_most(Count count) { return set(most, count); }
   KeyOf& checked_by(SpellingCheck test) { return set(check, test); }

@@ -42,6 +42,7 @@ const Key* find_key(std::string_view path) {
     key = key_with_pattern(prefix + std::string(step));
     if (key == nullptr) key = key_with_pattern(prefix + "*");
     if (key == nullptr) return nullptr;
+    if (!key->same_as.empty()) key = key_with_pattern(key->same_as);
   }
   return key;
 }

@@ -46,6 +46,7 @@ struct Key {
   std::string_view default_note{};     // for the reference: what holds without the key, where that text does not tell
   std::string_view applies_to{};       // empty if it always does
   std::string_view link{};             // to more in the manual
+  std::string_view same_as{};          // the path of another map, whose keys this one has too
   std::vector<std::string> choices{};  // a count may have some too, such as `auto`
   Count least = 1, most = INT64_MAX;   // of a count
   bool is_required = false, is_list = false;

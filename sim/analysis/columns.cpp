@@ -1,146 +1,146 @@
 #include "sim/analysis/columns.hpp"
 
-#include <functional>
+#include <fmt/format.h>
+
+#include "collectives/workloads/catalogue.hpp"
 
 namespace fabricheck {
 namespace {
 
-// A predicted column needs no replay. An optional one is left out of a row that has no value for it.
-enum Trait : unsigned {
-  is_text = 1,
-  is_predicted = 2,
-  needs_log = 4,
-  is_optional = 8,
-  needs_nccl = 16,
-  needs_groups = 32,
-  needs_programs = 64,
-  needs_files = 128,
-  needs_training = 256
-};
+constexpr Table::Align left = Table::Align::left;
+constexpr const char *alpha = "alpha_s", *beta = "beta_Bps", *algorithm_bandwidth = "algbw_GBps",
+                     *transfers = "transfers", *transfers_replayed = "transfers_replayed",
+                     *peak_flows = "peak_flows_per_link", *bottleneck = "bottleneck",
+                     *measured_model_error = "measured_model_error";
 
-struct Column {
-  std::string name;
-  unsigned traits;
-  std::function<Value(const ResultRow&)> value;
-};
-
-Value unless_workload(const ResultRow& row, const Value& value) {
-  return row.prediction.is_workload() ? Value() : value;
+Column::Display number_display(int place, const std::string& heading, const char* name, std::string (*format)(double)) {
+  return {place, {heading}, [name, format](const Record& row) -> Table::Cell {
+            const std::optional<double> number = as_number(value_of(row, name));
+            return number ? format(*number) : "-";
+          }};
 }
 
-std::vector<Column> with_step_columns(std::vector<Column> columns) {
-  using Row = const ResultRow&;
-  constexpr unsigned by_formula = needs_training | is_predicted;
-  for (const std::size_t term : step_terms)
-    columns.push_back(
-        {column::step_term(term), by_formula, [term](Row row) { return row.prediction.step->terms.at(term); }});
-  columns.insert(columns.end(),
-                 {{"network_share", needs_training, [](Row row) { return row.step.network_share; }},
-                  {"tokens_per_second", needs_training, [](Row row) { return row.step.tokens_per_second; }},
-                  {"busiest_tier", needs_training | is_text, [](Row row) { return or_null(row.step.busiest_tier); }},
-                  {"busiest_tier_load", needs_training, [](Row row) { return row.step.busiest_load; }}});
-  for (std::size_t axis = 0; axis < parallel_axes; ++axis) {
-    const std::string name(step_term_names.at(axis));
-    columns.insert(
-        columns.end(),
-        {{"model_" + name + "_transfers", by_formula,
-          [axis](Row row) { return row.prediction.step->traffic.at(axis).transfers; }},
-         {name + "_transfers", needs_training, [axis](Row row) { return row.step.traffic.at(axis).transfers; }},
-         {"model_" + name + "_bytes", by_formula,
-          [axis](Row row) { return row.prediction.step->traffic.at(axis).bytes; }},
-         {name + "_bytes", needs_training, [axis](Row row) { return row.step.traffic.at(axis).bytes; }}});
-  }
-  return columns;
-}
+Table::Cell name_cell(const Record& row) { return plain_text(value_of(row, column::algorithm)); }
+Table::Cell size_cell(const Record& row) { return format_size(std::get<Bytes>(value_of(row, column::size))); }
+Table::Cell row_verdict_cell(const Record& row) { return verdict_cell(plain_text(value_of(row, column::verdict))); }
 
-// A release's columns keep their order, so a new one goes at the end.
-const std::vector<Column>& result_columns() {
-  using Row = const ResultRow&;
-  const auto gap = [](Gap term) {
-    return Column{column::gap(index(term)), 0, [term](Row row) { return row.gap(term); }};
-  };
-  const auto of_nccl = [](const char* name, unsigned traits, Value (*value)(const NcclChoice&)) {
-    return Column{name, traits | needs_nccl | is_predicted,
-                  [value](Row row) { return row.prediction.nccl ? value(*row.prediction.nccl) : Value(); }};
-  };
-  // clang-format off
-  static const std::vector<Column> columns = with_step_columns({
-      {column::collective, is_text, [](Row row) { return unless_workload(row, std::string(name_of(row.prediction.algorithm.collective))); }},
-      {column::algorithm, is_text | is_predicted, [](Row row) { return row.prediction.algorithm.name; }},
-      {column::ranks, is_predicted, [](Row row) { return row.prediction.ranks; }},
-      {column::size, is_predicted, [](Row row) { return unless_workload(row, row.prediction.size); }},
-      {column::engine, is_text, [](Row row) { return row.engine; }},
-      {"alpha_s", 0, [](Row row) { return row.prediction.cost.alpha; }},
-      {"beta_Bps", 0, [](Row row) { return row.prediction.cost.beta; }},
-      {column::model, is_predicted, [](Row row) { return row.prediction.time; }},
-      {column::simulated, 0, [](Row row) { return row.simulated; }},
-      {column::error, 0, [](Row row) { return or_null(row.error()); }},
-      gap(Gap::schedule), gap(Gap::latency), gap(Gap::bandwidth), gap(Gap::late), gap(Gap::contention), gap(Gap::neighbours),
-      {column::verdict, is_text, [](Row row) { return std::string(name_of(row.verdict)); }},
-      {"algbw_GBps", 0, [](Row row) { return or_null(row.algorithm_bandwidth()); }},
-      {column::bus_bandwidth, 0, [](Row row) { return or_null(row.bus_bandwidth()); }},
-      {"transfers", 0, [](Row row) { return row.transfers; }},
-      {"transfers_replayed", 0, [](Row row) { return row.transfers_replayed; }},
-      {"peak_flows_per_link", 0, [](Row row) { return row.peak_flows; }},
-      {"bottleneck", is_text, [](Row row) { return or_null(row.bottleneck); }},
-      {column::measured, needs_log | is_predicted, [](Row row) { return or_null(row.prediction.measured); }},
-      {"measured_model_error", needs_log | is_predicted, [](Row row) { return or_null(row.error_from_log(row.prediction.time)); }},
-      {column::measured_error, needs_log, [](Row row) { return or_null(row.error_from_log(row.simulated)); }},
-      {column::rate_tolerance, is_optional, [](Row row) { return or_null(row.rate_tolerance); }},
-      of_nccl(column::nccl_algorithm, is_text, [](const NcclChoice& choice) -> Value { return std::string(name_of(choice.algorithm)); }),
-      of_nccl(column::nccl_protocol, is_text, [](const NcclChoice& choice) -> Value { return std::string(name_of(choice.protocol)); }),
-      of_nccl(column::nccl_channels, 0, [](const NcclChoice& choice) -> Value { return choice.channels; }),
-      {column::groups, needs_groups | is_predicted, [](Row row) { return or_null(row.prediction.groups); }},
-      {column::fastest_group, needs_groups, [](Row row) { return row.fastest_group; }},
-      {column::port_bound, needs_programs, [](Row row) { return row.port_bound; }},
-      {column::slices, needs_files | is_predicted, [](Row row) { return or_null(row.prediction.algorithm.slices); }}});
-  // clang-format on
-  return columns;
-}
-
-bool is_shown(const Column& column, const ResultRow& row) {
-  if ((column.traits & is_optional) != 0) return column.value(row) != Value();
-  if ((column.traits & needs_nccl) != 0) return row.prediction.job_has_nccl;
-  if ((column.traits & needs_training) != 0) return row.prediction.is_training;
-  if ((column.traits & needs_groups) != 0) return row.prediction.groups.has_value();
-  if ((column.traits & needs_programs) != 0) return row.prediction.job_has_programs;
-  if ((column.traits & needs_files) != 0) return row.prediction.job_has_files;
-  return row.prediction.has_log || (column.traits & needs_log) == 0;
-}
-
-Record record_with(const ResultRow& row, unsigned traits) {
-  Record record;
-  for (const Column& column : result_columns()) {
-    if (is_shown(column, row) && (column.traits & traits) == traits) record.push_back({column.name, column.value(row)});
-  }
-  return record;
+Record predicted_values(const Prediction& prediction) {
+  Record values = key_fields(*prediction.workload);
+  append(values, {{column::ranks, prediction.ranks},
+                  {alpha, prediction.cost.alpha},
+                  {beta, prediction.cost.beta},
+                  {column::model, prediction.time},
+                  {column::measured, or_null(prediction.measured)},
+                  {measured_model_error, or_null(relative_error(prediction.time, prediction.measured.value_or(0)))},
+                  {column::groups, or_null(prediction.groups)}});
+  append(values, prediction.fields);
+  return values;
 }
 
 }  // namespace
 
-Record row_record(const ResultRow& row) { return record_with(row, 0); }
-Record prediction_record(const Prediction& prediction) { return record_with({prediction}, is_predicted); }
-
-Record empty_row_record() {
-  Record record;
-  for (const Column& column : result_columns()) {
-    if (is_shown(column, {})) record.push_back({column.name, {}});
-  }
-  return record;
+Columns common_columns(bool has_sizes) {
+  const auto if_sized = [has_sizes](const Column::Display& display) {
+    return has_sizes ? std::optional(display) : std::nullopt;
+  };
+  const auto two_decimals = [](double number) { return fmt::format("{:.2f}", number); };
+  Columns columns{
+      {.name = column::collective, .is_text = true},
+      {.name = column::algorithm,
+       .is_text = true,
+       .is_predicted = true,
+       .display = {{10, {has_sizes ? "algorithm" : "workload", left}, name_cell}}},
+      {.name = column::ranks, .is_predicted = true},
+      {.name = column::size, .is_predicted = true, .display = if_sized({20, {"size"}, size_cell})},
+      {.name = column::engine, .is_text = true},
+      {alpha},
+      {beta},
+      {.name = column::model, .is_predicted = true, .display = time_display(30, "predicted", column::model)},
+      {.name = column::simulated, .display = time_display(40, "simulated", column::simulated)},
+      {.name = column::error, .display = number_display(50, "error", column::error, format_percent)}};
+  for (std::size_t term = 0; term < gap_names.size(); ++term) columns.push_back({column::gap(term)});
+  columns.insert(columns.end(),
+                 {{.name = column::verdict, .is_text = true, .display = {{70, {"verdict", left}, row_verdict_cell}}},
+                  {algorithm_bandwidth},
+                  {.name = column::bus_bandwidth,
+                   .display = if_sized(number_display(60, "bus GB/s", column::bus_bandwidth, two_decimals))},
+                  {transfers},
+                  {transfers_replayed},
+                  {peak_flows},
+                  {.name = bottleneck, .is_text = true}});
+  return columns;
 }
 
-Record every_row_column() {
-  Record record;
-  for (const Column& column : result_columns()) record.push_back({column.name, {}});
-  return record;
+Columns log_columns() {
+  return {
+      {.name = column::measured, .is_predicted = true, .display = time_display(55, "measured", column::measured, 5)},
+      {.name = measured_model_error, .is_predicted = true},
+      {.name = column::measured_error,
+       .display = number_display(56, "sim. vs measured", column::measured_error, format_percent)}};
 }
 
-std::vector<std::string> numeric_columns(const Prediction& blank) {
-  std::vector<std::string> names;
-  for (const Column& column : result_columns()) {
-    if (is_shown(column, {blank}) && (column.traits & is_text) == 0) names.push_back(column.name);
+Columns approximation_columns() { return {{column::rate_tolerance}}; }
+
+Columns group_columns() {
+  return {{.name = column::groups, .is_predicted = true},
+          {.name = column::fastest_group, .display = time_display(45, "fastest group", column::fastest_group)}};
+}
+
+Columns longest_chain_columns() {
+  return {{.name = column::port_bound, .display = time_display(35, "busiest port", column::port_bound)}};
+}
+
+const Columns& every_column() {
+  static const Columns every = [] {
+    Columns all = common_columns();
+    for (const auto more :
+         {log_columns, approximation_columns, group_columns, longest_chain_columns, nccl_columns, msccl_columns})
+      add_columns(all, more());
+    for (const WorkloadKind& kind : workload_catalogue()) add_columns(all, kind.columns);
+    return all;
+  }();
+  return every;
+}
+
+Record key_fields(const Workload& workload) {
+  const std::optional<Workload::Buffer>& buffer = workload.buffer();
+  return {{column::collective, buffer ? Value(std::string(name_of(buffer->collective))) : Value()},
+          {column::algorithm, workload.name()},
+          {column::size, buffer ? Value(buffer->size) : Value()}};
+}
+
+Record row_record(const Columns& columns, const ResultRow& row) {
+  const Prediction& prediction = row.prediction;
+  Record values = predicted_values(prediction);
+  append(values, {{column::engine, row.engine},
+                  {column::simulated, row.simulated},
+                  {column::error, or_null(relative_error(row.simulated, prediction.time))},
+                  {column::verdict, std::string(name_of(row.verdict()))},
+                  {transfers, row.transfers},
+                  {transfers_replayed, row.transfers_replayed},
+                  {peak_flows, row.peak_flows},
+                  {bottleneck, or_null(row.bottleneck)},
+                  {column::measured_error, or_null(relative_error(row.simulated, prediction.measured.value_or(0)))},
+                  {column::rate_tolerance, or_null(row.rate_tolerance)},
+                  {column::fastest_group, row.fastest_group},
+                  {column::port_bound, row.port_bound}});
+  for (std::size_t term = 0; term < gap_names.size(); ++term) values.push_back({column::gap(term), row.gaps.at(term)});
+  if (const std::optional<Workload::Buffer>& buffer = row.workload().buffer(); buffer && row.simulated > 0) {
+    const double gigabytes_a_second = real(buffer->size) / row.simulated / 1e9;
+    append(values, {{algorithm_bandwidth, gigabytes_a_second},
+                    {column::bus_bandwidth, gigabytes_a_second * bus_factor(buffer->collective, prediction.ranks)}});
   }
-  return names;
+  append(values, row.fields);
+  return in_columns(columns, values);
+}
+
+Record prediction_record(const Columns& columns, const Prediction& prediction) {
+  const Record values = predicted_values(prediction);
+  Record record;
+  for (const Column& column : columns) {
+    if (column.is_predicted) record.push_back({column.name, value_of(values, column.name)});
+  }
+  return record;
 }
 
 }  // namespace fabricheck

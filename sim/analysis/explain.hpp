@@ -5,9 +5,6 @@
 
 namespace fabricheck {
 
-// A term of the gap is worth a sentence if it is more than this part of the prediction.
-inline constexpr double large_gap = 0.02;
-
 // The reasons of those caveats that can make up a tenth of a gap or more.
 std::string reasons_for(double gap, const Caveats& caveats);
 

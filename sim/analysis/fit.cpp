@@ -16,13 +16,12 @@ using RowsBySize = std::map<Bytes, const ResultRow*>;
 
 class ReplayFit {
  public:
-  ReplayFit(const JobShape& shape, const CostModel& model, RowsBySize rows)
-      : shape_(shape), model_(model), rows_(std::move(rows)) {}
+  ReplayFit(const JobContext& context, RowsBySize rows) : context_(context), rows_(std::move(rows)) {}
 
   // By Gauss and Newton's method. A step that does not help is halved.
   [[nodiscard]] std::optional<Fit> solve() const {
     constexpr int max_rounds = 30, max_halvings = 8;
-    Costs best{model_.network.alpha, 1 / model_.network.beta};
+    Costs best{context_.model.network.alpha, 1 / context_.model.network.beta};
     std::vector<double> errors = errors_at(best);
     bool has_moved = true;
     for (int round = 0; round < max_rounds && std::exchange(has_moved, false); ++round) {
@@ -35,8 +34,8 @@ class ReplayFit {
         next = Costs{((*next)[0] + best[0]) / 2, ((*next)[1] + best[1]) / 2};
       }
     }
-    Fit fit{rows_.begin()->second->prediction.algorithm.name, best[0],
-            best[1] > 0 ? std::optional(1 / best[1]) : std::nullopt, 0, rows_.begin()->first};
+    Fit fit{rows_.begin()->second->workload().name(), best[0], best[1] > 0 ? std::optional(1 / best[1]) : std::nullopt,
+            0, rows_.begin()->first};
     auto error = errors.begin();
     for (const auto& [size, row] : rows_) {
       const double residual = std::expm1(-*error++);
@@ -52,10 +51,10 @@ class ReplayFit {
   }
 
   [[nodiscard]] std::vector<double> errors_at(const Costs& costs) const {
-    const CostModel model = model_.with(costs[0], 1 / costs[1]);
+    JobContext other = context_;
+    other.model = context_.model.with(costs[0], 1 / costs[1]);
     std::vector<double> errors;
-    for (const auto& [size, row] : rows_)
-      errors.push_back(std::log(row->prediction.algorithm.predict(shape_, model, real(size)) / row->simulated));
+    for (const auto& [size, row] : rows_) errors.push_back(std::log(row->workload().time(other) / row->simulated));
     return errors;
   }
 
@@ -83,26 +82,26 @@ class ReplayFit {
     return each[0] * a > each[1] * b ? Costs{each[0], 0} : Costs{0, each[1]};
   }
 
-  const JobShape& shape_;
-  const CostModel& model_;
+  const JobContext& context_;
   RowsBySize rows_;
 };
 
 }  // namespace
 
-std::vector<Fit> fit_replays(const std::vector<ResultRow>& rows, const JobShape& shape, const CostModel& model) {
+std::vector<Fit> fit_replays(const std::vector<ResultRow>& rows, const JobContext& context) {
   constexpr Count max_messages = 1U << 20U;  // of a file, whose every prediction is a run
   std::vector<Fit> fits;
   for (auto first = rows.begin(), last = first; first != rows.end(); first = last) {
-    const Algorithm& algorithm = first->prediction.algorithm;
+    const Workload& workload = first->workload();
     RowsBySize sound;
     Count messages = 0;
-    for (; last != rows.end() && last->prediction.algorithm.name == algorithm.name; ++last) {
-      if (last->verdict != Verdict::mismatch && last->simulated > 0) sound[last->prediction.size] = &*last;
+    for (; last != rows.end() && last->workload().name() == workload.name(); ++last) {
+      if (last->verdict() != Verdict::mismatch && last->simulated > 0) sound[last->workload().size()] = &*last;
       messages += last->transfers / last->prediction.groups.value_or(1);
     }
-    if (sound.size() < 3 || algorithm.is_nccl() || (algorithm.is_program() && messages > max_messages)) continue;
-    if (const std::optional<Fit> fit = ReplayFit(shape, model, std::move(sound)).solve()) fits.push_back(*fit);
+    if (sound.size() < 3 || workload.is_nccl() || (workload.basis() == Basis::longest_chain && messages > max_messages))
+      continue;
+    if (const std::optional<Fit> fit = ReplayFit(context, std::move(sound)).solve()) fits.push_back(*fit);
   }
   return fits;
 }

@@ -15,7 +15,7 @@ struct Fit {
 
 // By least squares in the logarithm of the time, for each algorithm that has three sizes or more and whose formula
 // depends on both. The scale-up links keep their own alpha and beta, as they do under `model`.
-std::vector<Fit> fit_replays(const std::vector<ResultRow>& rows, const JobShape& shape, const CostModel& model);
+std::vector<Fit> fit_replays(const std::vector<ResultRow>& rows, const JobContext& context);
 
 Record fit_record(const Fit& fit);
 

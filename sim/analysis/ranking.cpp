@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "common/text.hpp"
 #include "common/tolerances.hpp"
@@ -13,7 +14,7 @@
 namespace fabricheck {
 namespace {
 
-std::vector<Crossover> find_crossovers(const std::vector<Algorithm>& algorithms, const JobShape& shape,
+std::vector<Crossover> find_crossovers(std::span<const Algorithm> algorithms, const JobShape& shape,
                                        const CostModel& model) {
   // The holder keeps its place unless another beats it by more than rounding.
   const auto best_at = [&](Bytes size, const Algorithm* holder) {
@@ -43,8 +44,10 @@ std::vector<Crossover> find_crossovers(const std::vector<Algorithm>& algorithms,
   return crossovers;
 }
 
-std::vector<std::string> warnings_for(const std::vector<Prediction>& predictions, const JobShape& shape,
-                                      const CostModel& model, const FabricSpec& fabric, const Sizing& sizing) {
+std::vector<std::string> warnings_for(const std::vector<Prediction>& predictions, const JobContext& context,
+                                      const FabricSpec& fabric, const Sizing& sizing) {
+  const JobShape& shape = context.shape;
+  const auto has = [&predictions](auto test) { return std::ranges::any_of(predictions, test, &Prediction::workload); };
   std::vector<std::string> reasons;
   if (fabric.scale_up && shape.max_ranks_per_domain > 1) {
     reasons.push_back(fmt::format(
@@ -57,13 +60,13 @@ std::vector<std::string> warnings_for(const std::vector<Prediction>& predictions
     reasons.push_back(
         fmt::format("one beta of {} stands for all transfers, but only those between far ranks meet the "
                     "oversubscription of {:.3g}:1",
-                    format_bytes_per_second(model.network.beta), ratio));
+                    format_bytes_per_second(context.model.network.beta), ratio));
   }
-  if (predictions.front().job_has_files)
+  if (has([](const auto& workload) { return workload->basis() == Basis::longest_chain; }))
     reasons.emplace_back("a file has no formula, and its longest chain lets messages share a port at no cost");
   if (predictions.front().groups > 1U)
     reasons.emplace_back("the formulas are those of one group, with the network to itself");
-  if (predictions.front().job_has_nccl)
+  if (has(&Workload::is_nccl))
     reasons.emplace_back("nccl includes the latencies of real software, and the other formulas only alpha");
   if (shape.accelerators_per_port > 1 && shape.domains > 1)
     reasons.emplace_back(
@@ -74,9 +77,9 @@ std::vector<std::string> warnings_for(const std::vector<Prediction>& predictions
   constexpr Bytes large_size = Bytes{1} << 30U;
   std::vector<Prediction> trials;
   for (const Prediction& own : predictions) {
-    if (own.algorithm.origin == Origin::catalogue &&
-        (trials.empty() || trials.back().algorithm.name != own.algorithm.name))
-      trials.push_back(predict(own.algorithm, shape, model, large_size));
+    if (own.workload->basis() == Basis::catalogue &&
+        (trials.empty() || trials.back().workload->name() != own.workload->name()))
+      trials.push_back(own.workload->with_size(large_size)->predict(context));
   }
   trials.insert(trials.end(), predictions.begin(), predictions.end());
   std::map<std::string_view, std::string> caveats;
@@ -84,9 +87,10 @@ std::vector<std::string> warnings_for(const std::vector<Prediction>& predictions
     const auto [least, most] = prediction.declared_gap();
     const double gap = most >= -least ? most : least;
     if (std::fabs(gap) <= large_gap * prediction.time) continue;
-    caveats[prediction.algorithm.name] = fmt::format(
-        "at {} the formula of {} is up to {} too {}: {}", format_size(prediction.size), prediction.algorithm.name,
-        format_seconds(std::fabs(gap), 3), gap > 0 ? "low" : "high", reasons_for(gap, prediction.caveats));
+    caveats[prediction.workload->name()] =
+        fmt::format("at {} the formula of {} is up to {} too {}: {}", format_size(prediction.workload->size()),
+                    prediction.workload->name(), format_seconds(std::fabs(gap), 3), gap > 0 ? "low" : "high",
+                    reasons_for(gap, prediction.caveats));
   }
   for (const auto& [name, reason] : caveats) reasons.push_back(reason);
   for (std::string& reason : reasons) reason.insert(0, "the ranking by formula is unreliable here: ");
@@ -123,16 +127,17 @@ std::vector<std::string> Ranking::sentences() const {
   return all;
 }
 
-Ranking rank_by_formula(const std::vector<Prediction>& predictions, const JobShape& shape, const CostModel& model,
-                        const FabricSpec& fabric, const Sizing& sizing) {
+Ranking rank_by_formula(const std::vector<Prediction>& predictions, const JobContext& context, const FabricSpec& fabric,
+                        const Sizing& sizing) {
+  std::set<std::string> names;
   std::vector<Algorithm> algorithms;
   for (const Prediction& own : predictions) {
-    if (algorithms.empty() || algorithms.back().name != own.algorithm.name) algorithms.push_back(own.algorithm);
+    if (names.insert(own.workload->name()).second && own.workload->algorithm() != nullptr)
+      algorithms.push_back(*own.workload->algorithm());
   }
-  Ranking ranking{.has_rivals = algorithms.size() > 1};
-  if (std::ranges::none_of(algorithms, &Algorithm::is_program))
-    ranking.crossovers = find_crossovers(algorithms, shape, model);
-  if (ranking.has_rivals) ranking.warnings = warnings_for(predictions, shape, model, fabric, sizing);
+  Ranking ranking{.has_rivals = names.size() > 1};
+  if (algorithms.size() == names.size()) ranking.crossovers = find_crossovers(algorithms, context.shape, context.model);
+  if (ranking.has_rivals) ranking.warnings = warnings_for(predictions, context, fabric, sizing);
   return ranking;
 }
 
@@ -140,9 +145,8 @@ Ranking rank_by_replay(const std::vector<ResultRow>& rows) {
   constexpr double tie = 1 + tolerance::replay;
   std::map<Bytes, std::vector<const ResultRow*>> by_size;
   for (const ResultRow& row : rows) {
-    std::vector<const ResultRow*>& rivals = by_size[row.prediction.size];  // a size may be listed twice
-    if (rivals.empty() || rivals.back()->prediction.algorithm.name != row.prediction.algorithm.name)
-      rivals.push_back(&row);
+    std::vector<const ResultRow*>& rivals = by_size[row.workload().size()];  // a size may be listed twice
+    if (rivals.empty() || rivals.back()->workload().name() != row.workload().name()) rivals.push_back(&row);
   }
   Ranking ranking;
   for (const auto& [size, rivals] : by_size) {
@@ -153,15 +157,15 @@ Ranking rank_by_replay(const std::vector<ResultRow>& rows) {
     for (const ResultRow* row : rivals) {
       simulated = std::min(simulated, row->simulated);
       predicted = std::min(predicted, row->prediction.time);
-      is_sound &= row->verdict != Verdict::mismatch;
+      is_sound &= row->verdict() != Verdict::mismatch;
     }
     if (!is_sound) continue;
     Fastest& fastest = ranking.fastest.emplace_back(Fastest{size});
     for (const ResultRow* row : rivals) {
       const bool wins = row->simulated <= simulated * tie;
-      if (wins) fastest.by_replay.push_back(row->prediction.algorithm.name);
+      if (wins) fastest.by_replay.push_back(row->workload().name());
       if (row->prediction.time <= predicted * tie && (wins || fastest.by_formula.empty()))
-        fastest.by_formula = row->prediction.algorithm.name;
+        fastest.by_formula = row->workload().name();
     }
   }
   return ranking;

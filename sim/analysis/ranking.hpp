@@ -31,8 +31,8 @@ struct Ranking {
   [[nodiscard]] std::vector<std::string> sentences() const;
 };
 
-Ranking rank_by_formula(const std::vector<Prediction>& predictions, const JobShape& shape, const CostModel& model,
-                        const FabricSpec& fabric, const Sizing& sizing);
+Ranking rank_by_formula(const std::vector<Prediction>& predictions, const JobContext& context, const FabricSpec& fabric,
+                        const Sizing& sizing);
 
 // A size at which some row is a mismatch is left out.
 Ranking rank_by_replay(const std::vector<ResultRow>& rows);

@@ -11,10 +11,7 @@
 namespace fabricheck {
 namespace {
 
-void fail(ResultRow& row, const std::string& why) {
-  row.verdict = Verdict::mismatch;
-  row.explanations.push_back({Explanation::Kind::failure, why});
-}
+void fail(ResultRow& row, const std::string& why) { row.remarks.push_back({Remark::Kind::failure, why}); }
 
 void require_audit(ResultRow& row, const ReplaySummary& summary, const std::string& whose) {
   if (summary.audit_failure[0] != '\0') fail(row, whose + " failed: " + summary.audit_failure.data());
@@ -23,7 +20,7 @@ void require_audit(ResultRow& row, const ReplaySummary& summary, const std::stri
 // The other terms are differences between timings of one schedule. This one alone tests the formula.
 void require_declared_gap(ResultRow& row) {
   const double gap = row.gap(Gap::schedule);
-  if (row.prediction.algorithm.origin != Origin::catalogue || row.prediction.allows(gap)) return;
+  if (row.workload().basis() != Basis::catalogue || row.prediction.allows(gap)) return;
   const auto [least, most] = row.prediction.declared_gap();
   const auto time = [&row](double more) { return format_seconds(row.prediction.time + more); };
   fail(row, fmt::format("the formula or the schedule is wrong: on an ideal network the schedule takes {}, but the "
@@ -33,53 +30,28 @@ void require_declared_gap(ResultRow& row) {
                         time(least), least == most ? "" : " to " + time(most)));
 }
 
+Execution execution_of(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
+  Execution execution{
+      .time = row.simulated, .lateness = row.gap(Gap::late), .busiest_seconds = quiet.in_network.seconds()};
+  for (std::size_t axis = 0; axis < parallel_axes; ++axis)
+    execution.traffic.at(axis) = {quiet.traffic.at(axis).transfers, quiet.traffic.at(axis).bytes};
+  if (quiet.in_network.link != no_link) execution.busiest_tier = name_of(fabric.link_class(quiet.in_network.link).tier);
+  return execution;
+}
+
 }  // namespace
 
 std::string approximate_by(double rate_tolerance) {
   return fmt::format("approximate, with a rate tolerance of {:g}%", 100 * rate_tolerance);
 }
 
-Prediction predict(const Algorithm& algorithm, const JobShape& shape, const CostModel& model, Bytes size,
-                   Prediction blank) {
-  if (algorithm.check) algorithm.check(shape, model, size);
-  blank.algorithm = algorithm;
-  blank.ranks = shape.ranks;
-  blank.size = size;
-  blank.cost = model.network;
-  blank.time = algorithm.predict(shape, model, real(size));
-  if (algorithm.caveats) blank.caveats = algorithm.caveats(shape, model, size);
-  if (algorithm.is_nccl()) blank.nccl = algorithm.choose(shape, model, size);
-  return blank;
+Verdict ResultRow::verdict() const {
+  if (std::ranges::count(remarks, Remark::Kind::failure, &Remark::kind) > 0) return Verdict::mismatch;
+  return is_match ? Verdict::match : Verdict::explained;
 }
 
-std::string Prediction::name() const {
-  return is_workload() ? algorithm.name : algorithm.name + " at " + format_size(size);
-}
-
-std::pair<double, double> Prediction::declared_gap() const {
-  std::pair sum(0.0, 0.0);
-  for (const Caveat& caveat : caveats) sum = {sum.first + caveat.least, sum.second + caveat.most};
-  return sum;
-}
-
-bool Prediction::allows(double schedule_gap) const {
-  const auto [least, most] = declared_gap();
-  const double rounding = tolerance::replay * (time + most);
-  return schedule_gap >= least - rounding && schedule_gap <= most + rounding;
-}
-
-std::optional<double> ResultRow::algorithm_bandwidth() const {
-  return simulated == 0 || prediction.is_workload() ? std::nullopt
-                                                    : std::optional(real(prediction.size) / simulated / 1e9);
-}
-
-std::optional<double> ResultRow::bus_bandwidth() const {
-  const std::optional<double> plain = algorithm_bandwidth();
-  return plain ? std::optional(*plain * bus_factor(prediction.algorithm.collective, prediction.ranks)) : std::nullopt;
-}
-
-ResultRow check_row(const Prediction& prediction, const ReplaySummary& quiet, const ReplaySummary& summary,
-                    std::string engine, double tolerance, const Fabric& fabric) {
+ResultRow check_row(const Prediction& prediction, const JobContext& context, const ReplaySummary& quiet,
+                    const ReplaySummary& summary, std::string engine, double tolerance, const Fabric& fabric) {
   ResultRow row;
   row.prediction = prediction;
   row.engine = std::move(engine);
@@ -101,12 +73,10 @@ ResultRow check_row(const Prediction& prediction, const ReplaySummary& quiet, co
     row.gaps.at(i) = std::fabs(gap) < tolerance::rounding * timings.at(i) ? 0 : gap;  // rounding is no cause
   }
 
-  row.verdict =
-      std::fabs(row.simulated - prediction.time) <= tolerance * prediction.time ? Verdict::match : Verdict::explained;
+  row.is_match = std::fabs(row.simulated - prediction.time) <= tolerance * prediction.time;
   require_declared_gap(row);
   explain_gaps(row, quiet, summary, fabric, tolerance);
-  for (const std::string& failure : prediction.step ? check_step(row, quiet, fabric) : std::vector<std::string>())
-    fail(row, failure);
+  prediction.workload->report(prediction, context, execution_of(row, quiet, fabric), row);
   require_audit(row, summary, "the audit");
   if (quiet.audit_failure != summary.audit_failure) require_audit(row, quiet, "the audit without the neighbours");
   return row;
@@ -117,9 +87,9 @@ void compare_engines(ResultRow& row, const ReplaySummary& simgrid, const ReplayS
   require_audit(row, flow, "the flow engine's audit");
   if (std::fabs(simgrid.time - flow.time) <= tolerance * simgrid.time) {
     if (std::fabs(simgrid.load_digest - flow.load_digest) <= tolerance::long_sum * simgrid.load_digest) return;
-    row.explanations.push_back({Explanation::Kind::caution,
-                                "the engines agree on the time but not on the links' loads, which depend on rounding "
-                                "here. Trust neither those nor the split of the gap"});
+    row.remarks.push_back({Remark::Kind::caution,
+                           "the engines agree on the time but not on the links' loads, which depend on rounding "
+                           "here. Trust neither those nor the split of the gap"});
     return;
   }
   if (chaos_explains(flow.time, simgrid.time, spread)) return;

@@ -42,7 +42,7 @@ Answer answer_of(const LoadedExperiment& loaded, const StudyResult& result) {
   answer.closed_form = figures_of(closed_form_record(result.sizing, spec));
   if (result.graph) answer.graph = figures_of(parts_record(*result.graph, spec));
   for (const Record& record : result_records(loaded.experiment, result)) answer.rows.push_back(figures_of(record));
-  answer.findings = result.findings;
+  answer.findings = findings_of(loaded.experiment, result);
   answer.passed = result.status() == Status::fine;
   answer.json = result_as_json(loaded, result);
   return answer;

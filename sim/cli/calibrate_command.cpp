@@ -9,7 +9,7 @@
 #include "sim/measure/inferences.hpp"
 #include "sim/output/formats.hpp"
 #include "sim/placement/placement.hpp"
-#include "sim/study/programs.hpp"
+#include "sim/study/workloads.hpp"
 
 namespace fabricheck {
 namespace {
@@ -42,14 +42,30 @@ bool has_two_costs(const Algorithm& algorithm) {
          (algorithm.name == "hierarchical-ring" || algorithm.reduces_in_switches);
 }
 
+// An MSCCL file, with its longest chain for a formula.
+Algorithm as_formula(NamedAlgorithm named, Collective of_log) {
+  if (!named.names_collective) named.algorithm.collective = of_log;
+  const std::shared_ptr<Workload> file = msccl_workload(named, 0, "algorithms." + named.algorithm.name + ".file");
+  file->load({});
+  Algorithm algorithm = named.algorithm;
+  algorithm.origin = Origin::formulas;
+  algorithm.predict = [file](const JobShape& job, const CostModel& model, double bytes) {
+    return file->with_size(static_cast<Bytes>(bytes))->time(context_of(job, model));
+  };
+  algorithm.check = [predict = algorithm.predict](const JobShape& job, const CostModel& model, Bytes bytes) {
+    predict(job, model, real(bytes));
+  };
+  return algorithm;
+}
+
 std::optional<Chosen> own_algorithm(const Arguments& arguments, const BenchmarkRun& run) {
   if (arguments.experiment.empty()) return std::nullopt;
   const Document document = cluster_of(arguments);
   try {
     Scenario scenario(document);
-    const OwnAlgorithm* own = find_own_algorithm(scenario.experiment.own_algorithms, arguments.algorithm);
+    const NamedAlgorithm* own = find_own_algorithm(scenario.experiment.own_algorithms, arguments.algorithm);
     if (own == nullptr) return std::nullopt;
-    Chosen chosen{own->file.empty() ? own->algorithm : load_algorithm_file(*own), scenario.model()};
+    Chosen chosen{own->file.empty() ? own->algorithm : as_formula(*own, run.collectives.front()), scenario.model()};
     if (chosen.algorithm.collective != run.collectives.front()) {
       throw bad_input(fmt::format("--algorithm: the log is of {}, and {} is for {}", name_of(run.collectives.front()),
                                   chosen.algorithm.name, name_of(chosen.algorithm.collective)));
@@ -227,7 +243,6 @@ Status calibrate_command(const Arguments& arguments) {
   const Inferences inferences = inferences_of(run);
   const Chosen chosen = algorithm_for(arguments, run);
   const Algorithm& algorithm = chosen.algorithm;
-  if (algorithm.slices) console.note(algorithm.name + " runs in " + counted(*algorithm.slices, "slice"));
   const Count ranks = run.ranks.value_or(1);
   auto [fit, fields, block] = algorithm.is_nccl() ? fit_nccl(arguments, run, algorithm, console)
                                                   : fit_alpha_and_beta(arguments, run, algorithm, chosen.model);

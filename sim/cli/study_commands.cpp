@@ -15,7 +15,8 @@ Status show(const Arguments& arguments, const LoadedExperiment& scenario, const 
     console.print(result_as_json(scenario, result));
   } else if (arguments.format == "csv") {
     console.print(csv_table(result_records(scenario.experiment, result)));
-    for (const std::string& finding : result.findings) console.note(finding);  // the rows have no place for them
+    for (const std::string& finding : texts_of(result.remarks, Remark::Kind::finding))
+      console.note(finding);  // the rows have no place for them
     for (const std::string& caution : cautions_of(result)) console.note(caution);
   } else {
     console.print(result_as_table(scenario.experiment, result, Console::style()));

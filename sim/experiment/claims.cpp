@@ -30,7 +30,7 @@ std::vector<ClaimSpec> read_claims(KeyReader& keys, const Experiment& experiment
     claim.name = item.substr(item.find('.') + 1);
     claim_keys().read(keys, claim, item);
     claim.must_be_checked = claim.within && !keys.has_other_points();
-    if (!claim.algorithm || std::ranges::count(job.algorithms, claim.algorithm, &Algorithm::name) > 0) continue;
+    if (!claim.algorithm || std::ranges::count(job.workloads, claim.algorithm, &Workload::name) > 0) continue;
     const std::string why = "the job does not run " + *claim.algorithm;
     if (!claim.must_be_checked) {
       keys.note_ignored(item, why);

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "collectives/algorithm.hpp"
+#include "collectives/workloads/algorithm_keys.hpp"
+#include "collectives/workloads/workload.hpp"
 #include "sim/analysis/claims.hpp"
 #include "sim/analysis/constraint.hpp"
-#include "sim/analysis/row.hpp"
 #include "sim/placement/placement.hpp"
 #include "topology/faults.hpp"
 #include "topology/routing/policy.hpp"
@@ -23,55 +23,26 @@ inline constexpr auto engine_names = std::to_array<Named<EngineKind>>(
     {{EngineKind::flow, "flow"}, {EngineKind::simgrid, "simgrid"}, {EngineKind::both, "both"}});
 constexpr std::string_view name_of(EngineKind value) { return name_in(engine_names, value); }
 
-// One of the user's. With a file it has only its name until a Scenario has read that.
-struct OwnAlgorithm {
-  Algorithm algorithm;
-  std::string file{};
-  bool names_collective = true;
-  std::optional<Count> slices{};
-};
-
-inline const OwnAlgorithm* find_own_algorithm(const std::vector<OwnAlgorithm>& all, std::string_view name) {
-  const auto found = std::ranges::find_if(all, [name](const OwnAlgorithm& own) { return own.algorithm.name == name; });
-  return found == all.end() ? nullptr : &*found;
-}
-
-enum class WorkloadKind { goal, chakra, training };
-
-inline constexpr auto workload_names = std::to_array<Named<WorkloadKind>>(
-    {{WorkloadKind::goal, "goal"}, {WorkloadKind::chakra, "chakra"}, {WorkloadKind::training, "training"}});
-constexpr std::string_view name_of(WorkloadKind value) { return name_in(workload_names, value); }
-
-// What one rank of a GOAL file stands for.
-enum class RankKind { accelerator, server };
-
-inline constexpr auto rank_kind_names =
-    std::to_array<Named<RankKind>>({{RankKind::accelerator, "accelerator"}, {RankKind::server, "server"}});
-
-struct WorkloadSpec {
-  WorkloadKind kind{};
-  std::string file, groups_file;
-  std::optional<double> flops, bytes_per_element;
-  std::optional<RankKind> rank;
-  TrainingSpec training;
-  AlgorithmsByCollective algorithms;
-};
-
 struct JobSpec {
-  Collective collective = Collective::all_reduce;
-  std::vector<Algorithm> algorithms;
-  std::vector<Bytes> sizes;
-  PlacementSpec placement;
+  std::vector<std::shared_ptr<Workload>> workloads;  // each gives a row: algorithm by algorithm, and size by size
+  PlacementSpec placement;                           // its key is "job" or "workload"
   std::optional<Bandwidth> reduce_rate;
   std::optional<std::string> log_file;
   std::optional<Count> log_run;
-  std::optional<std::map<Bytes, double>> measured;  // seconds by size, once a Scenario has parsed the log
+  bool takes_sizes_from_log = false;  // until that is read, there is one workload for each algorithm
+  std::map<Bytes, double> measured;   // seconds by size, once a Scenario has parsed the log
+
+  // Whether its rows are collectives of some sizes, and not one whole program.
+  [[nodiscard]] bool has_sizes() const { return !workloads.empty() && workloads.front()->buffer(); }
+
+  // The workload of the largest size, for each algorithm.
+  [[nodiscard]] std::vector<const Workload*> one_for_each_algorithm() const;
 };
 
+// Another job, which repeats until the job ends.
 struct NeighbourSpec {
   PlacementSpec placement;
-  Algorithm algorithm;
-  Bytes size = 1;
+  std::shared_ptr<Workload> workload;
   Duration start;
 };
 
@@ -102,9 +73,8 @@ struct Experiment {
   std::optional<Duration> alpha;
   std::optional<Bandwidth> beta;
   Record constants;
-  std::vector<OwnAlgorithm> own_algorithms;
-  JobSpec job;  // of a workload, it has one algorithm and the size 0
-  std::optional<WorkloadSpec> workload;
+  OwnAlgorithms own_algorithms;
+  JobSpec job;
   std::vector<NeighbourSpec> neighbours;
   std::vector<FaultSpec> faults;
   std::uint64_t fault_seed = 1;
@@ -114,24 +84,11 @@ struct Experiment {
   std::optional<SearchSpec> search;
   NcclSpec nccl;
 
-  [[nodiscard]] bool is_training() const { return workload && workload->kind == WorkloadKind::training; }
+  // Whether the job or a neighbour may run an algorithm of which this holds.
+  [[nodiscard]] bool runs_any(const std::function<bool(const Algorithm&)>& test) const;
 
-  // With only what all the job's rows have in common, which settles their columns.
-  [[nodiscard]] Prediction blank_prediction() const {
-    return {.has_log = job.measured.has_value(),
-            .job_has_nccl = std::ranges::any_of(job.algorithms, &Algorithm::is_nccl),
-            .job_has_programs = !is_training() && std::ranges::any_of(job.algorithms, &Algorithm::is_program),
-            .job_has_files = std::ranges::count(job.algorithms, Origin::file, &Algorithm::origin) > 0,
-            .groups = job.placement.groups ? std::optional<Count>(1) : std::nullopt,
-            .is_training = is_training()};
-  }
-
-  // Whether the job, its workload or a neighbour has an algorithm of which this holds.
-  template <class Test>
-  [[nodiscard]] bool runs_any(Test test) const {
-    return std::ranges::any_of(job.algorithms, test) || (workload && std::ranges::any_of(workload->algorithms, test)) ||
-           std::ranges::any_of(neighbours, test, &NeighbourSpec::algorithm);
-  }
+  // Those of its result rows.
+  [[nodiscard]] Columns columns() const;
 };
 
 }  // namespace fabricheck

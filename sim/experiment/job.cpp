@@ -4,14 +4,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/text.hpp"
+#include "collectives/workloads/collective/workload.hpp"
+#include "collectives/workloads/msccl/workload.hpp"
 #include "sim/experiment/sections.hpp"
 
 namespace fabricheck {
 namespace {
 
 struct JobKeys : JobSpec {
-  const std::vector<OwnAlgorithm>* own = nullptr;
+  const OwnAlgorithms* own = nullptr;
+  Collective collective{};
+  std::vector<NamedAlgorithm> algorithms{};
+  std::vector<Bytes> sizes{};
   std::optional<Bytes> from, to;
   std::optional<double> factor;
 };
@@ -19,10 +23,11 @@ struct JobKeys : JobSpec {
 void read_algorithms(KeyReader& keys, const std::string& path, JobKeys& job) {
   keys.assume(path, default_algorithms(job.collective));
   for (const std::string& item : keys.items(path)) {
-    const Algorithm algorithm = read_algorithm(keys, item, job.collective, *job.own);
-    if (!algorithm.name.empty() && std::ranges::count(job.algorithms, algorithm.name, &Algorithm::name) > 0)
-      keys.fail(item, algorithm.name + " is listed twice");
-    job.algorithms.push_back(algorithm);
+    const NamedAlgorithm named = read_algorithm(keys, item, job.collective, *job.own);
+    const std::string& name = named.algorithm.name;
+    if (!name.empty() && find_own_algorithm(job.algorithms, name) != nullptr)
+      keys.fail(item, name + " is listed twice");
+    job.algorithms.push_back(named);
   }
 }
 
@@ -54,12 +59,12 @@ const KeyTable<JobKeys>& job_keys() {
   const auto has_log = [](const JobKeys& job, const KeyReader&) { return job.log_file.has_value(); };
   // clang-format off
   static const KeyTable<JobKeys> table{"Job", {
-    Row("job.collective", collective_names, &JobSpec::collective, "What the ranks compute").by_default("all-reduce"),
+    Row("job.collective", collective_names, &JobKeys::collective, "What the ranks compute").by_default("all-reduce"),
     Row("job.algorithms", KeyType::choice, "The algorithms to time", read_algorithms).named_in_or_own(algorithm_catalogue()).list()
         .otherwise("`ring`, `rabenseifner`, `recursive-doubling`; for all-gather `ring`, `recursive-doubling`; for "
                    "reduce-scatter `ring`, `recursive-halving`; for all-to-all `pairwise`; for broadcast and reduce `binomial`, `chain`")
         .see("model.md#schedules"),
-    Row("job.sizes", takes::size, &JobSpec::sizes, "Of each rank's buffer; or a map that gives a range")
+    Row("job.sizes", takes::size, &JobKeys::sizes, "Of each rank's buffer; or a map that gives a range")
         .otherwise("the measured sizes, or 1KiB, 1MiB, 1GiB").only_for("", is_list),
     Row("job.sizes.from", takes::size, &JobKeys::from, "The first size").required().only_for("ranges", is_range),
     Row("job.sizes.to", takes::size, &JobKeys::to, "The last size; it is always included").required().only_for("ranges", is_range),
@@ -73,9 +78,13 @@ const KeyTable<JobKeys>& job_keys() {
   return table;
 }
 
-struct NeighbourKeys : NeighbourSpec {
-  const std::vector<OwnAlgorithm>* own = nullptr;
+struct NeighbourKeys {
+  const OwnAlgorithms* own = nullptr;
+  bool has_workload = false;
   Collective collective{};
+  NamedAlgorithm algorithm{};
+  Bytes size = 1;
+  Duration start{};
 };
 
 const KeyTable<NeighbourKeys>& neighbour_keys() {
@@ -85,16 +94,58 @@ const KeyTable<NeighbourKeys>& neighbour_keys() {
     neighbour.algorithm = read_algorithm(keys, path, neighbour.collective, *neighbour.own);
   };
   const auto sends = [](const NeighbourKeys& neighbour) { return neighbour.size > 0; };
+  const auto is_plain = [](const NeighbourKeys& neighbour, const KeyReader&) { return !neighbour.has_workload; };
+  constexpr std::string_view plain = "neighbours without a workload";
   // clang-format off
   static const KeyTable<NeighbourKeys> table{"Each neighbour", {
-    Row("neighbours.collective", collective_names, &NeighbourKeys::collective, "What it computes").by_default("all-reduce"),
+    Row("neighbours.collective", collective_names, &NeighbourKeys::collective, "What it computes").by_default("all-reduce").only_for(plain, is_plain),
     Row("neighbours.algorithm", KeyType::choice, "Its one algorithm", read_its_algorithm).named_in_or_own(algorithm_catalogue())
-        .otherwise("`ring`; for all-to-all `pairwise`; for broadcast and reduce `binomial`").see("model.md#schedules"),
-    Row("neighbours.size", takes::size, &NeighbourSpec::size, "Of its buffer; above 0")
-        .required().must(sends, "a neighbour that sends nothing would repeat without end"),
-    Row("neighbours.start", takes::duration, &NeighbourSpec::start, "When it first begins").by_default("0ms")}};
+        .otherwise("`ring`; for all-to-all `pairwise`; for broadcast and reduce `binomial`").only_for(plain, is_plain).see("model.md#schedules"),
+    Row("neighbours.size", takes::size, &NeighbourKeys::size, "Of its buffer; above 0")
+        .required().only_for(plain, is_plain).must(sends, "a neighbour that sends nothing would repeat without end"),
+    Row("neighbours.workload", KeyType::section, "A whole program in place of the collective, with the keys of `workload` but for its placement")
+        .like("workload").see("conditions.md#neighbours"),
+    Row("neighbours.start", takes::duration, &NeighbourKeys::start, "When it first begins").by_default("0ms")}};
   // clang-format on
   return table;
+}
+
+std::shared_ptr<Workload> workload_of(KeyReader& keys, const std::string& owner, const NamedAlgorithm& named,
+                                      Bytes size, const WorkloadEnvironment& environment) {
+  if (named.file.empty()) return collective_workload(named.algorithm, size);
+  refuse_lockstep(keys, environment);
+  return msccl_workload(named, size, owner + ".collective");
+}
+
+JobSpec read_collectives(KeyReader& keys, const WorkloadEnvironment& environment) {
+  JobKeys job{{}, &environment.own_algorithms};
+  if (!keys.has("job.measured")) keys.assume("job.sizes", {"1KiB", "1MiB", "1GiB"});
+  job_keys().read(keys, job);
+  if (job.from && job.to && job.factor) job.sizes = sizes_in_range(keys, *job.from, *job.to, *job.factor);
+  job.takes_sizes_from_log = job.sizes.empty();
+  if (job.takes_sizes_from_log) job.sizes = {0};
+  for (const NamedAlgorithm& named : job.algorithms) {
+    const std::shared_ptr<Workload> any = workload_of(keys, "job", named, 0, environment);
+    for (const Bytes size : job.sizes) job.workloads.push_back(any->with_size(size));
+  }
+  job.placement = read_placement(keys, "job");
+  return job;
+}
+
+std::shared_ptr<Workload> read_neighbours_workload(KeyReader& keys, const std::string& item,
+                                                   const WorkloadEnvironment& environment) {
+  const std::string path = item + ".workload";
+  for (const char* key : {".collective", ".algorithm", ".size", ".groups"}) {
+    if (keys.has(item + key))
+      keys.fail(item + key, "this is for a neighbour's collective, and this neighbour has a workload; remove one");
+  }
+  for (const char* key : {".ranks", ".placement"}) {
+    if (keys.has(path + key)) keys.fail(path + key, "write this beside `workload`, as " + item + key);
+  }
+  if (environment.is_lockstep)
+    keys.fail("simulation.pacing",
+              "lockstep cannot pace a neighbour's workload, which has no steps that all ranks share; write rendezvous");
+  return read_workload(keys, path, {environment.own_algorithms, environment.can_run_nccl});
 }
 
 }  // namespace
@@ -103,43 +154,29 @@ std::vector<KeySection> job_sections() {
   return {job_keys().section(), placement_section("job"), neighbour_keys().section(), placement_section("neighbours")};
 }
 
-Algorithm read_algorithm(KeyReader& keys, const std::string& path, Collective collective,
-                         const std::vector<OwnAlgorithm>& own) {
-  const std::optional<std::string> name = keys.choice(path);
-  if (!name) return {};
-  if (const OwnAlgorithm* users = find_own_algorithm(own, *name)) {
-    Algorithm algorithm = users->algorithm;
-    if (users->names_collective && algorithm.collective != collective) {
-      keys.fail(path, fmt::format("this is for {}, but algorithms.{}.collective is {}", name_of(collective), *name,
-                                  name_of(algorithm.collective)));
-    }
-    algorithm.collective = collective;
-    return algorithm;
+JobSpec read_job(KeyReader& keys, const WorkloadEnvironment& environment) {
+  if (!keys.has("workload")) return read_collectives(keys, environment);
+  if (keys.has("job"))
+    keys.fail("job", "a workload stands in place of the job, so remove one; `job: null` removes an inherited job");
+  JobSpec job;
+  if (const std::shared_ptr<Workload> workload = read_workload(keys, "workload", environment)) {
+    keys.add_name(workload->name());
+    job.workloads = {workload};
   }
-  if (const Algorithm* algorithm = find_algorithm(collective, *name)) return *algorithm;
-  std::vector<std::string> others;
-  for (const Algorithm& other : algorithm_catalogue()) {
-    if (other.collective == collective) others.emplace_back(other.name);
-  }
-  keys.fail(path, fmt::format("{} has no algorithm {}; it has {}", name_of(collective), *name, join(others, ", ")));
-  return {};
-}
-
-JobSpec read_job(KeyReader& keys, const std::vector<OwnAlgorithm>& own) {
-  JobKeys job{{}, &own};
-  if (!keys.has("job.measured")) keys.assume("job.sizes", {"1KiB", "1MiB", "1GiB"});
-  job_keys().read(keys, job);
-  if (job.from && job.to && job.factor) job.sizes = sizes_in_range(keys, *job.from, *job.to, *job.factor);
-  job.placement = read_placement(keys, "job");
+  job.placement = read_placement(keys, "workload");
   return job;
 }
 
-std::vector<NeighbourSpec> read_neighbours(KeyReader& keys, const std::vector<OwnAlgorithm>& own) {
+std::vector<NeighbourSpec> read_neighbours(KeyReader& keys, const WorkloadEnvironment& environment) {
   std::vector<NeighbourSpec> neighbours;
   for (const std::string& item : keys.items("neighbours")) {
-    NeighbourKeys neighbour{{read_placement(keys, item)}, &own};
-    neighbour_keys().read(keys, neighbour, item);
-    neighbours.push_back(neighbour);
+    const PlacementSpec placement = read_placement(keys, item);
+    NeighbourKeys own{&environment.own_algorithms, keys.has(item + ".workload")};
+    neighbour_keys().read(keys, own, item);
+    neighbours.push_back({placement,
+                          own.has_workload ? read_neighbours_workload(keys, item, environment)
+                                           : workload_of(keys, item, own.algorithm, own.size, environment),
+                          own.start});
   }
   return neighbours;
 }

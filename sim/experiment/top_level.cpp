@@ -1,4 +1,5 @@
 // The keys of the top level and of its small sections: routing, model and simulation.
+#include "collectives/nccl/keys.hpp"
 #include "sim/experiment/sections.hpp"
 #include "topology/keys/fabric_keys.hpp"
 
@@ -99,18 +100,26 @@ const KeyTable<SimulationKeys>& simulation_keys() {
   return table;
 }
 
+void read_nccl_section(KeyReader& keys, Experiment& experiment) {
+  const bool has_efficiency = keys.has("fabric.efficiency") && !keys.has_failed("fabric.efficiency");
+  experiment.nccl = read_nccl(keys, has_efficiency ? std::optional(experiment.fabric.efficiency) : std::nullopt);
+  if (!experiment.fabric.scale_up && !keys.has_failed("fabric.scale_up"))
+    keys.fail("fabric.scale_up", "nccl needs the rate of NVLink; add it, as in scale_up: {bandwidth: 450GB/s}");
+  const std::vector<std::shared_ptr<Workload>>& all = experiment.job.workloads;
+  if (std::ranges::all_of(all, &Workload::is_nccl)) {
+    for (const char* path : {"model.alpha", "model.beta", "job.reduce_rate"})
+      keys.note_ignored(path, "nccl has constants of its own, which nccl.factors corrects");
+  } else if (!experiment.job.has_sizes() && (experiment.alpha || experiment.beta) &&
+             std::ranges::any_of(all.front()->algorithms(), &Algorithm::is_nccl)) {
+    keys.note("model.alpha and model.beta do not apply to the collectives that nccl runs; nccl.factors corrects those");
+  }
+}
+
 void read_simulation(KeyReader& keys, Experiment& experiment) {
   SimulationKeys simulation;
   simulation_keys().read(keys, simulation);
   if (simulation.rate_tolerance > 0 && simulation.engine != EngineKind::flow && !keys.has_failed("simulation.engine"))
     keys.fail("simulation.rate_tolerance", "SimGrid has no such approximation; set simulation.engine: flow");
-  const auto is_from_file = [&](const Algorithm& one) {
-    return one.origin == Origin::file || (one.is_program() && !experiment.is_training());
-  };
-  if (simulation.pacing == Pacing::lockstep && experiment.runs_any(is_from_file))
-    keys.fail("simulation.pacing", "lockstep needs steps that all ranks share, and a program from a file has none");
-  if (simulation.pacing == Pacing::lockstep && experiment.is_training() && experiment.workload->training.zero == 3)
-    keys.note("lockstep changes nothing with zero: 3, which has no collectives at the end of the step to wait for");
   experiment.simulation = simulation;
   experiment.routing.seed = simulation.seed.value_or(simulation.routing_seed);
   experiment.job.placement.seed = simulation.seed.value_or(simulation.placement_seed);
@@ -123,7 +132,12 @@ void read_simulation(KeyReader& keys, Experiment& experiment) {
 const std::vector<KeySection>& key_sections() {
   static const auto sections = [] {
     std::vector<KeySection> all{top_level_keys().section()};
-    for (const auto& more : {fabric_sections(), job_sections(), algorithm_sections(), workload_sections()})
+    for (const std::vector<KeySection>& more : {fabric_sections(),
+                                                job_sections(),
+                                                {constant_section()},
+                                                own_algorithm_sections(),
+                                                workload_sections(),
+                                                {placement_section("workload")}})
       all.insert(all.end(), more.begin(), more.end());
     all.insert(all.end(), {nccl_section(), fault_section(), routing_and_model_keys().section(),
                            simulation_keys().section(), claim_section(), search_section(), figure_section()});
@@ -139,13 +153,11 @@ Experiment read_sections(KeyReader& keys) {
   routing_and_model_keys().read(keys, experiment);
   experiment.constants = read_constants(keys);
   experiment.own_algorithms = read_own_algorithms(keys);
-  if (keys.has("workload")) {
-    read_workload(keys, experiment);
-  } else {
-    experiment.job = read_job(keys, experiment.own_algorithms);
-  }
-  experiment.neighbours = read_neighbours(keys, experiment.own_algorithms);
-  experiment.nccl = read_nccl(keys, experiment);
+  const WorkloadEnvironment environment{experiment.own_algorithms, keys.has("nccl.gpu") && experiment.fabric.scale_up,
+                                        keys.choice("simulation.pacing") == name_of(Pacing::lockstep)};
+  experiment.job = read_job(keys, environment);
+  experiment.neighbours = read_neighbours(keys, environment);
+  if (experiment.runs_any(&Algorithm::is_nccl)) read_nccl_section(keys, experiment);
   read_faults(keys, experiment);
   read_simulation(keys, experiment);
   experiment.claims = read_claims(keys, experiment);

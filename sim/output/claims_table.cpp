@@ -22,12 +22,13 @@ std::string claims_as_table(const StudyResult& result, const Style& style) {
     const Prediction* row = check.row ? &result.prediction(*check.row) : nullptr;
     Table::Cell verdict(check.ours && check.value ? "reported" : "needs a run", Ink::faint);
     if (check.holds()) verdict = *check.holds() ? Table::Cell("holds", Ink::green) : Table::Cell("fails", Ink::red);
-    table.add({claim.name, claim.predicts, row != nullptr ? row->name() : "the fabric",
+    table.add({claim.name, claim.predicts, row != nullptr ? row->workload->label() : "the fabric",
                check.value ? figure(*check.value) : "-", check.ours ? figure(*check.ours) : "-",
                check.error() ? format_percent(*check.error()) : "-",
                claim.within ? fmt::format("{:g}%", *claim.within * 100) : "-", verdict});
   }
-  return table.render(style) + (result.claim_cautions.empty() ? "" : "\n" + bullets(result.claim_cautions));
+  const std::vector<std::string> cautions = texts_of(result.remarks, Remark::Kind::caution, on_claims);
+  return table.render(style) + (cautions.empty() ? "" : "\n" + bullets(cautions));
 }
 
 }  // namespace fabricheck

@@ -11,7 +11,6 @@ namespace fabricheck {
 
 std::string result_as_table(const Experiment& experiment, const StudyResult& result, const Style& style);
 std::string claims_as_table(const StudyResult& result, const Style& style);
-std::string step_as_table(const StudyResult& result, const Style& style);
 std::string points_as_table(const std::vector<Record>& rows, std::size_t axes, const Style& style);
 std::string result_as_json(const LoadedExperiment& loaded, const StudyResult& result);
 

@@ -22,7 +22,7 @@ void require_expressible(const Experiment& experiment, const std::string& format
     throw bad_key(experiment.late_ranks.front().key, format + " has no late ranks; leave this fault out");
   if (experiment.simulation.pacing == Pacing::lockstep)
     throw bad_key("simulation.pacing", format + " has no barrier between steps; write rendezvous");
-  const std::string key = experiment.workload ? "workload.algorithms" : "job.algorithms";
+  const std::string key = experiment.job.placement.key + ".algorithms";
   if (experiment.runs_any(&Algorithm::reduces_in_switches))
     throw bad_key(
         key, format + " has no switches that reduce, so it cannot express in-network; choose another, such as ring");
@@ -55,28 +55,30 @@ std::vector<std::string> export_platform(Scenario& scenario, const std::string& 
   if (experiment.job.reduce_rate)
     throw bad_key("job.reduce_rate", "on a SimGrid platform reducing takes no time; leave this key out");
   std::vector<Job> jobs;
-  for (const Algorithm& algorithm : experiment.job.algorithms) {
-    for (const Bytes size : experiment.job.sizes) {
-      require_one_route_a_pair(setup, jobs.emplace_back(setup.job(algorithm, size)));
-      if (algorithm.origin != Origin::formulas) break;  // its pairs are those of every size
-    }
+  const Workload* last = nullptr;
+  for (const Prediction& row : scenario.predictions()) {
+    const Workload& workload = *row.workload;
+    // Only the user's formulas can give another size other pairs.
+    if (last != nullptr && last->name() == workload.name() && workload.basis() != Basis::formula) continue;
+    require_one_route_a_pair(setup, jobs.emplace_back(setup.job(workload)));
+    last = &workload;
   }
   return export_simgrid(folder, setup.network, experiment.routing, setup.placement, jobs);
 }
 
 void export_goal(Scenario& scenario, const std::string& path) {
-  const std::vector<Prediction> rows = scenario.predictions();
+  const std::vector<Prediction>& rows = scenario.predictions();
   if (rows.size() > 1) {
     throw bad_key("job", "a GOAL file holds one algorithm at one size; choose them, as in --set job.algorithms=" +
-                             escape_shell(rows[0].algorithm.name) + " --set job.sizes=1MiB");
+                             escape_shell(rows[0].workload->name()) + " --set job.sizes=1MiB");
   }
   scenario.verify_schedules();
   require_expressible(scenario.experiment, "a GOAL file");
   const ReplaySetup setup(scenario);
-  const Job job = setup.job(rows[0].algorithm, rows[0].size);
+  const Job job = setup.job(*rows[0].workload);
   const PlacedSchedule* lone = job.lone_collective();
   if (lone == nullptr && !job.collectives.empty())
-    throw bad_key("workload", "GOAL has no collectives, so it cannot express " + rows[0].algorithm.name);
+    throw bad_key("workload", "GOAL has no collectives, so it cannot express " + rows[0].workload->name());
   OutputFile file(path);
   write_goal(lone != nullptr ? as_program(*lone->schedule, lone->size, job.model.network.gamma) : *job.program,
              job.user_ranks, file);

@@ -5,15 +5,17 @@
 #include <bit>
 #include <istream>
 
-#include "collectives/workloads/training/step_program.hpp"
 #include "sim/output/formats.hpp"
 
 namespace fabricheck {
 namespace {
 
+Record algorithm_and_size(const Workload* workload) {
+  return in_columns({{column::algorithm}, {column::size}}, workload != nullptr ? key_fields(*workload) : Record());
+}
+
 Json load_map_json(const LoadMap& map, const ResultRow& row) {
-  Json json{{column::algorithm, row.prediction.algorithm.name}, {column::size, row.prediction.size}};
-  if (row.prediction.is_workload()) json[column::size] = nullptr;
+  Json json = json_of(algorithm_and_size(&row.workload()));
   for (const LoadMap::Node& node : map.nodes)
     json["nodes"].push_back(json_of(Record{{"name", node.name},
                                            {"tier", node.tier},
@@ -30,17 +32,12 @@ Json load_map_json(const LoadMap& map, const ResultRow& row) {
   return json;
 }
 
-Json timeline_json(const ResultRow& row) {
-  const TrainingLayout& layout = row.prediction.step->layout;
-  Json json{{"passes_per_stage", 2 * layout.micro_batches * layout.spec.interleave}, {"passes", Json::array()}};
-  for (const auto& [stage, origin, start, end] : row.step.timeline) {
-    const Pass pass = Pass::from_origin(narrow(origin), layout.spec.interleave);
-    json["passes"].push_back({{"stage", narrow(stage)},
-                              {"micro_batch", pass.micro_batch},
-                              {"chunk", pass.chunk},
-                              {"direction", pass.is_backward ? "backward" : "forward"},
-                              {"start_s", start},
-                              {"end_s", end}});
+Json timeline_json(const TimelineSpec& spec, const std::vector<TimedComputation>& timeline) {
+  Json json = json_of(spec.head);
+  for (const auto& [lane, origin, start, end] : timeline) {
+    Record pass = spec.describe(narrow(lane), narrow(origin));
+    append(pass, {{"start_s", start}, {"end_s", end}});
+    json["passes"].push_back(json_of(pass));
   }
   return json;
 }
@@ -48,12 +45,13 @@ Json timeline_json(const ResultRow& row) {
 // The formula at the powers of two among the job's sizes. A line through a few sizes alone would be far off between
 // them.
 Json curves_json(const JobSpec& job, const JobShape& shape, const CostModel& model) {
-  const auto [least, most] = std::minmax_element(job.sizes.begin(), job.sizes.end());
+  const Bytes least = std::ranges::min(job.workloads, {}, &Workload::size)->size();
   Json curves = Json::array();
-  for (const Algorithm& algorithm : job.algorithms) {
-    if (algorithm.is_program()) continue;
+  for (const Workload* largest : job.one_for_each_algorithm()) {
+    if (largest->algorithm() == nullptr) continue;
+    const Algorithm& algorithm = *largest->algorithm();
     Json curve{{column::algorithm, algorithm.name}, {column::size, Json::array()}, {column::model, Json::array()}};
-    for (Bytes size = std::bit_ceil(*least); size <= *most; size *= 2) {
+    for (Bytes size = std::bit_ceil(least); size <= largest->size(); size *= 2) {
       const double time = algorithm.predict(shape, model, real(size));
       if (time == HUGE_VAL) continue;
       curve[column::size].push_back(size);
@@ -88,13 +86,14 @@ std::string result_as_json(const LoadedExperiment& loaded, const StudyResult& re
   json["experiment"] = json_of(*loaded.resolved);
   json["closed_form"] = json_of(closed_form_record(result.sizing, spec));
   if (result.sizing.even) json["even"] = json_of(parts_record(*result.sizing.even, spec));
+  const Columns columns = loaded.experiment.columns();
   for (const Prediction& prediction : result.predictions)
-    json["predictions"].push_back(json_of(prediction_record(prediction)));
+    json["predictions"].push_back(json_of(prediction_record(columns, prediction)));
   for (const auto& [from, algorithm] : result.ranking.crossovers) {
     json["best_algorithms"].push_back({{"from_bytes", from}, {column::algorithm, algorithm}});
   }
   for (const Fit& fit : result.fits) json["fits"].push_back(json_of(fit_record(fit)));
-  for (const Fastest& fastest : loaded.experiment.workload ? std::vector<Fastest>() : result.ranking.fastest) {
+  for (const Fastest& fastest : loaded.experiment.job.has_sizes() ? result.ranking.fastest : std::vector<Fastest>()) {
     json["fastest_algorithms"].push_back({{column::size, fastest.size},
                                           {column::algorithm, fastest.by_replay.front()},
                                           {"by_formula", fastest.by_formula}});
@@ -104,36 +103,29 @@ std::string result_as_json(const LoadedExperiment& loaded, const StudyResult& re
     json["graph"] = json_of(parts_record(*result.graph, spec));
     json["counts_verdict"] = json_of(verdict_value(result.counts_verdict));
   }
-  json["findings"] = result.findings;
-  if (const auto unpriced = name_unpriced(result.graph.value_or(result.sizing.formula), spec))
-    json["findings"].push_back(*unpriced);
-  for (const std::string& caution : result.model_cautions) json["findings"].push_back(caution);
-  for (const std::string& caution : result.claim_cautions) json["findings"].push_back(caution);
+  json["findings"] = findings_of(loaded.experiment, result);
   if (result.audit) json["audit"] = json_of(audit_record(*result.audit));
   if (!result.rows.empty()) {
     for (const Record& row : result_records(loaded.experiment, result)) json["results"].push_back(json_of(row));
     json["explanations"] = Json::array();
   }
   for (const ResultRow& row : result.rows) {
-    for (const Explanation& explanation : row.explanations) json["explanations"].push_back(in_full(row, explanation));
+    for (const Remark& remark : row.remarks) json["explanations"].push_back(in_full(row, remark));
   }
   for (const ResultRow& row : result.rows) {
-    if (!row.step.timeline.empty()) json["timeline"] = timeline_json(row);
+    if (!row.timeline.empty()) json["timeline"] = timeline_json(*row.prediction.timeline, row.timeline);
     if (!row.edge_loads.empty()) json["link_loads"].push_back(load_map_json(*result.load_map, row));
   }
   if (result.shape) json["curves"] = curves_json(loaded.experiment.job, *result.shape, result.model);
   for (const ClaimCheck& check : result.claims) {
-    const Prediction* row = check.row ? &result.prediction(*check.row) : nullptr;
-    json["claims"].push_back(
-        json_of(Record{{"name", check.claim.name},
-                       {"predicts", check.claim.predicts},
-                       {column::algorithm, row != nullptr ? Value(row->algorithm.name) : Value()},
-                       {column::size, row != nullptr && !row->is_workload() ? Value(row->size) : Value()},
-                       {"value", or_null(check.value)},
-                       {"ours", or_null(check.ours)},
-                       {"error", or_null(check.error())},
-                       {"within", or_null(check.claim.within)},
-                       {"holds", or_null(check.holds())}}));
+    Record claim{{"name", check.claim.name}, {"predicts", check.claim.predicts}};
+    append(claim, algorithm_and_size(check.row ? result.prediction(*check.row).workload.get() : nullptr));
+    append(claim, {{"value", or_null(check.value)},
+                   {"ours", or_null(check.ours)},
+                   {"error", or_null(check.error())},
+                   {"within", or_null(check.claim.within)},
+                   {"holds", or_null(check.holds())}});
+    json["claims"].push_back(json_of(claim));
   }
   return json_text(json);
 }

@@ -65,7 +65,7 @@ Json map_form(std::string_view path) {
 Json schema_of(const Key& key) {
   Json forms = scalar_forms(key);
   if (key.takes_own_names) forms.push_back({{"type", "string"}});
-  if (key.type == KeyType::section) forms.push_back(map_form(key.path));
+  if (key.type == KeyType::section) forms.push_back(map_form(key.same_as.empty() ? key.path : key.same_as));
   if (key.is_list) forms.push_back({{"type", "array"}, {"items", {{"anyOf", forms}}}});
   if (key.type != KeyType::section && !keys_under(key.path).empty()) forms.push_back(map_form(key.path));
   forms.push_back({{"type", "null"}});

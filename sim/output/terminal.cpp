@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <map>
 
@@ -13,11 +14,6 @@ namespace fabricheck {
 namespace {
 
 constexpr Table::Align left = Table::Align::left;
-
-Table::Cell verdict_cell(Verdict verdict) {
-  return {std::string(name_of(verdict)),
-          verdict == Verdict::match ? Ink::green : (verdict == Verdict::explained ? Ink::yellow : Ink::red)};
-}
 
 std::string describe_scale_up(const FabricSpec& spec) {
   if (!spec.scale_up) return "no scale-up links";
@@ -75,7 +71,7 @@ std::string parts_section(const FabricSpec& spec, const StudyResult& result, con
   }
   std::string out = "\n" + table.render(style);
   if (result.counts_verdict) {
-    const Table::Cell verdict = verdict_cell(*result.counts_verdict);
+    const Table::Cell verdict = verdict_cell(name_of(*result.counts_verdict));
     out += "\n  counts: " + style(verdict.ink, verdict.text) + "\n";
   }
   if (result.audit && !result.counts_verdict) out += "\n";
@@ -84,58 +80,54 @@ std::string parts_section(const FabricSpec& spec, const StudyResult& result, con
                        counted(audit->longest_path_switches, "switch", "switches"),
                        counted(audit->unused_ports, "unused port"), format_gbps(audit->bisection_gbps));
   }
-  return out + (result.counts_verdict || result.audit || result.findings.empty() ? "" : "\n") +
-         bullets(result.findings);
+  const std::vector<std::string> findings = texts_of(result.remarks, Remark::Kind::finding);
+  return out + (result.counts_verdict || result.audit || findings.empty() ? "" : "\n") + bullets(findings);
 }
 
-std::string job_heading(const Experiment& experiment, const Prediction& first, const Style& style) {
+std::string job_heading(const JobSpec& job, const Prediction& first, const Style& style) {
   const Cost& cost = first.cost;
-  const std::string what = first.is_workload() ? first.algorithm.name : std::string(name_of(experiment.job.collective));
-  const std::string job =
-      fmt::format("\n{} over {}{}", style(Ink::bold, what),
-                  first.groups ? counted(*first.groups, "group") + " of " : "", counted(first.ranks, "rank"));
-  if (std::ranges::all_of(experiment.job.algorithms, &Algorithm::is_nccl)) return job + "\n";
-  return fmt::format("{}: alpha {}, beta {}{}\n", job, format_seconds(cost.alpha, 4),
+  const Workload& workload = *first.workload;
+  const std::string heading = fmt::format(
+      "\n{} over {}{}",
+      style(Ink::bold, workload.buffer() ? std::string(name_of(workload.buffer()->collective)) : workload.name()),
+      first.groups ? counted(*first.groups, "group") + " of " : "", counted(first.ranks, "rank"));
+  if (std::ranges::all_of(job.workloads, &Workload::is_nccl)) return heading + "\n";
+  return fmt::format("{}: alpha {}, beta {}{}\n", heading, format_seconds(cost.alpha, 4),
                      format_bytes_per_second(cost.beta),
                      cost.gamma == 0 ? "" : ", reducing at " + format_bytes_per_second(1 / cost.gamma));
 }
 
-std::string measured_text(const Prediction& prediction) {
-  return prediction.measured ? format_seconds(*prediction.measured, 5) : "-";
-}
-
-std::string choice_text(const Prediction& prediction) {
-  if (prediction.algorithm.slices) return counted(*prediction.algorithm.slices, "slice");
-  if (!prediction.nccl) return {};
-  return fmt::format("{}, {}, {}", name_of(prediction.nccl->algorithm), name_of(prediction.nccl->protocol),
-                     counted(prediction.nccl->channels, "channel"));
-}
-
+// A line for each size, with each algorithm's time, and then what else a terminal shows of the predictions.
 std::string predictions_section(const Experiment& experiment, const StudyResult& result, const Style& style) {
-  const JobSpec& job = experiment.job;
-  std::vector<Table::Column> columns{{"predicted"}};
-  for (const Algorithm& algorithm : job.algorithms) columns.push_back({algorithm.name});
-  if (job.measured) columns.push_back({"measured"});
-  for (const Algorithm& algorithm : job.algorithms) {
-    if (algorithm.is_nccl() || algorithm.origin == Origin::file) columns.push_back({algorithm.name + " runs", left});
-  }
-  Table table(columns);
-  for (std::size_t size = 0; size < job.sizes.size(); ++size) {
-    std::vector<double> times;
-    for (std::size_t i = size; i < result.predictions.size(); i += job.sizes.size())
-      times.push_back(result.predictions[i].time);
-    const double best = *std::min_element(times.begin(), times.end());
-    std::vector<Table::Cell> row{experiment.workload ? "time" : format_size(job.sizes[size])};
-    for (const double time : times) row.emplace_back(format_seconds(time), time == best ? Ink::green : Ink::plain);
-    if (job.measured) row.emplace_back(measured_text(result.predictions[size]));
-    for (std::size_t i = size; i < result.predictions.size(); i += job.sizes.size()) {
-      if (const std::string choice = choice_text(result.predictions[i]); !choice.empty()) row.emplace_back(choice);
+  const std::vector<const Workload*> workloads = experiment.job.one_for_each_algorithm();
+  const std::size_t sizes = result.predictions.size() / workloads.size();
+  std::vector<Table::Column> titles{{"predicted"}};
+  for (const Workload* workload : workloads) titles.push_back({workload->name()});
+  std::vector<std::pair<std::size_t, Column::Display>> more;  // each with the number of its algorithm
+  const auto add = [&](std::size_t number, const Columns& columns, const std::string& lead) {
+    for (const Column& column : columns) {
+      if (!column.is_predicted || !column.display) continue;
+      more.emplace_back(number, *column.display);
+      titles.push_back({lead + column.display->title.heading, column.display->title.align});
     }
+  };
+  if (experiment.job.log_file) add(0, log_columns(), "");
+  for (std::size_t i = 0; i < workloads.size(); ++i) add(i, workloads[i]->columns(), workloads[i]->name() + " ");
+
+  const Columns columns = experiment.columns();
+  Table table(titles);
+  for (std::size_t size = 0; size < sizes; ++size) {
+    const auto at = [&](std::size_t number) -> const Prediction& { return result.predictions[number * sizes + size]; };
+    std::vector<double> times;
+    for (std::size_t i = 0; i < workloads.size(); ++i) times.push_back(at(i).time);
+    const double best = std::ranges::min(times);
+    std::vector<Table::Cell> row{experiment.job.has_sizes() ? format_size(at(0).workload->size()) : "time"};
+    for (const double time : times) row.emplace_back(format_seconds(time), time == best ? Ink::green : Ink::plain);
+    for (const auto& [number, display] : more) row.push_back(display.cell(prediction_record(columns, at(number))));
     table.add(std::move(row));
   }
-
   const std::vector<std::string> ranking = result.ranking.sentences();
-  return job_heading(experiment, result.predictions.front(), style) + "\n" + table.render(style) +
+  return job_heading(experiment.job, result.predictions.front(), style) + "\n" + table.render(style) +
          (ranking.empty() ? "" : "\n" + bullets(ranking));
 }
 
@@ -160,53 +152,28 @@ std::string causes_of(const ResultRow& row, double tolerance) {
 
 // An algorithm's gap has the same causes at every size, so each is explained only where it costs most time.
 std::vector<std::string> main_explanations(const std::vector<ResultRow>& rows) {
-  using enum Explanation::Kind;
-  const auto topic = [](const ResultRow& row, const Explanation& explanation) {
-    return std::tuple(row.prediction.algorithm.name, explanation.kind, explanation.term);
+  using enum Remark::Kind;
+  const auto topic = [](const ResultRow& row, const Remark& remark) {
+    return std::tuple(row.workload().name(), remark.kind, remark.topic);
   };
-  std::map<std::tuple<std::string, Explanation::Kind, Gap>, std::pair<double, const ResultRow*>> largest;
+  std::map<std::tuple<std::string, Remark::Kind, std::string>, std::pair<double, const ResultRow*>> largest;
   for (const ResultRow& row : rows) {
-    for (const Explanation& explanation : row.explanations) {
-      const double seconds = explanation.kind == term ? std::fabs(row.gap(explanation.term)) : row.simulated;
-      auto& holder = largest[topic(row, explanation)];
+    for (const Remark& remark : row.remarks) {
+      const auto term = static_cast<std::size_t>(std::ranges::find(gap_names, remark.topic) - gap_names.begin());
+      const double seconds = remark.kind == cause ? std::fabs(row.gaps.at(term)) : row.simulated;
+      auto& holder = largest[topic(row, remark)];
       constexpr double clearly_more = 1.001;  // of sizes that cost alike, the first is shown
       if (seconds > holder.first * clearly_more) holder = {seconds, &row};
     }
   }
   std::vector<std::string> sentences;
   for (const ResultRow& row : rows) {
-    for (const Explanation& explanation : row.explanations) {
-      if (explanation.kind == caution || explanation.kind == failure || largest[topic(row, explanation)].second == &row)
-        sentences.push_back(in_full(row, explanation));
+    for (const Remark& remark : row.remarks) {
+      if (remark.kind == caution || remark.kind == failure || largest[topic(row, remark)].second == &row)
+        sentences.push_back(in_full(row, remark));
     }
   }
   return sentences;
-}
-
-using Cells = std::vector<std::pair<Table::Column, Table::Cell>>;
-
-// Which columns there are depends only on what all the rows have in common.
-Cells cells_of(const ResultRow& row, double tolerance) {
-  const Prediction& prediction = row.prediction;
-  const auto percent = [](std::optional<double> error) { return error ? format_percent(*error) : "-"; };
-  Cells cells;
-  const auto add = [&cells](bool is_shown, const Table::Column& column, const Table::Cell& cell) {
-    if (is_shown) cells.emplace_back(column, cell);
-  };
-  add(true, {prediction.is_workload() ? "workload" : "algorithm", left}, prediction.algorithm.name);
-  add(!prediction.is_workload(), {"size"}, format_size(prediction.size));
-  add(prediction.job_has_nccl || prediction.job_has_files, {"runs", left}, choice_text(prediction));
-  add(true, {"predicted"}, format_seconds(prediction.time));
-  add(prediction.job_has_programs, {"busiest port"}, format_seconds(row.port_bound));
-  add(true, {"simulated"}, format_seconds(row.simulated));
-  add(prediction.groups.has_value(), {"fastest group"}, format_seconds(row.fastest_group));
-  add(true, {"error"}, percent(row.error()));
-  add(prediction.has_log, {"measured"}, measured_text(prediction));
-  add(prediction.has_log, {"sim. vs measured"}, percent(row.error_from_log(row.simulated)));
-  add(!prediction.is_workload(), {"bus GB/s"}, row.bus_bandwidth() ? fmt::format("{:.2f}", *row.bus_bandwidth()) : "-");
-  add(true, {"verdict", left}, verdict_cell(row.verdict));
-  add(true, {"causes", left}, causes_of(row, tolerance));
-  return cells;
 }
 
 std::string fits_section(const std::vector<Fit>& fits, const Style& style) {
@@ -219,42 +186,44 @@ std::string fits_section(const std::vector<Fit>& fits, const Style& style) {
 }
 
 std::string results_section(const Experiment& experiment, const StudyResult& result, const Style& style) {
-  std::vector<Table::Column> columns;
-  for (const auto& [column, cell] : cells_of(result.rows.front(), 0)) columns.push_back(column);
-  Table table(columns);
+  Columns columns = experiment.columns();
+  std::vector<Record> rows;
+  for (const ResultRow& row : result.rows)
+    rows.emplace_back(row_record(columns, row)).push_back({"causes", causes_of(row, experiment.simulation.tolerance)});
+  const auto causes = [](const Record& row) -> Table::Cell { return plain_text(row.back().value); };
+  columns.push_back({.name = "causes", .display = {{INT_MAX, {"causes", left}, causes}}});
+  const bool has_many_sizes = rows.size() > experiment.job.one_for_each_algorithm().size();
+  const Table table = table_of(columns, rows, [has_many_sizes](const Record& above, const Record& below) {
+    return has_many_sizes && value_of(above, column::algorithm) != value_of(below, column::algorithm);
+  });
   const std::vector<std::string> explanations = main_explanations(result.rows);
   const std::vector<std::string> ranking = result.ranking.sentences();
-  std::string previous;
-  for (const ResultRow& row : result.rows) {
-    const bool is_first = std::exchange(previous, row.prediction.algorithm.name) != row.prediction.algorithm.name;
-    if (is_first && &row != result.rows.data() && experiment.job.sizes.size() > 1) table.add_gap();
-    std::vector<Table::Cell> cells;
-    for (const auto& [column, cell] : cells_of(row, experiment.simulation.tolerance)) cells.push_back(cell);
-    table.add(std::move(cells));
-  }
   const double rate_tolerance = experiment.simulation.rate_tolerance.value_or(0);
   const std::string how =
       fmt::format("  engine {}{}, {} routing, {} pacing{}\n\n", result.rows.front().engine,
                   experiment.simulation.engine == EngineKind::both ? " (SimGrid and flow)" : "",
                   experiment.routing.policy, name_of(experiment.simulation.pacing),
                   rate_tolerance > 0 ? "; " + style(Ink::yellow, approximate_by(rate_tolerance)) : "");
-  return job_heading(experiment, result.rows.front().prediction, style) + how + table.render(style) +
+  return job_heading(experiment.job, result.rows.front().prediction, style) + how + table.render(style) +
          (explanations.empty() ? "" : "\n" + bullets(explanations)) + (ranking.empty() ? "" : "\n" + bullets(ranking));
 }
 
 }  // namespace
 
-std::string in_full(const ResultRow& row, const Explanation& explanation) {
-  return row.prediction.name() + ": " + explanation.sentence;
-}
-
 std::string result_as_table(const Experiment& experiment, const StudyResult& result, const Style& style) {
   std::string out = heading(experiment, result.sizing, style) + parts_section(experiment.fabric, result, style);
   if (!result.predictions.empty()) out += predictions_section(experiment, result, style);
   if (!result.rows.empty()) out += results_section(experiment, result, style);
-  if (result.step && result.shape) out += "\n" + step_as_table(result, style);
+  if (result.shape) {
+    const Prediction& first = result.prediction(0);
+    const Columns columns = experiment.columns();
+    const Record row =
+        result.rows.empty() ? prediction_record(columns, first) : row_record(columns, result.rows.front());
+    if (const std::string details = first.workload->details(first, row, style); !details.empty()) out += "\n" + details;
+  }
   if (!result.fits.empty()) out += "\n" + fits_section(result.fits, style);
-  if (!result.model_cautions.empty()) out += "\n" + bullets(result.model_cautions);
+  if (const auto cautions = texts_of(result.remarks, Remark::Kind::caution, ""); !cautions.empty())
+    out += "\n" + bullets(cautions);
   if (!result.claims.empty()) out += "\n" + claims_as_table(result, style);
   return out;
 }

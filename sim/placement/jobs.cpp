@@ -87,22 +87,26 @@ PlacedSchedule place_schedule(const Algorithm& asked, std::span<const Bytes> siz
 
 }  // namespace
 
+bool depends_on_domains(const Workload* workload) {
+  return workload->algorithm() != nullptr && workload->algorithm()->numbering == Numbering::by_domain;
+}
+
 JobShape shape_of_groups(const Placement& placement, const PlacementSpec& spec, const Servers& servers,
-                         std::span<const Algorithm> algorithms) {
+                         std::span<const Workload* const> workloads) {
   if (!spec.groups) return shape_of(placement, servers);
   const std::vector<Rank> order = ranks_by_group(placement.size(), spec.groups);
   const auto shape_at = [&](Count first) {
     return shape_of(placement_of(std::span(order).subspan(first, spec.groups->size), placement), servers);
   };
   JobShape shape = shape_at(0);
-  const auto needy = std::ranges::find(algorithms, Numbering::by_domain, &Algorithm::numbering);
-  for (Count first = 0; needy != algorithms.end() && first < order.size(); first += spec.groups->size) {
+  const auto by_domain = std::ranges::find_if(workloads, depends_on_domains);
+  for (Count first = 0; by_domain != workloads.end() && first < order.size(); first += spec.groups->size) {
     if (lie_alike(shape, shape_at(first))) continue;
     throw bad_fit(
         spec.key + ".groups",
         fmt::format("{} has one prediction for all the groups, so they must fill their servers alike, but that of "
                     "rank {} does not as that of rank 0 does; change the groups or the placement",
-                    needy->name, index(order[first])));
+                    (*by_domain)->name(), index(order[first])));
   }
   return shape;
 }
@@ -128,23 +132,23 @@ GroupPlace place_of_group(std::span<const Rank> members, const Placement& placem
   return place;
 }
 
-Job make_job(const Algorithm& algorithm, Bytes size, const Placement& placement, const std::optional<Groups>& groups,
+Job make_job(const Workload& workload, const Placement& placement, const std::optional<Groups>& groups,
              const Fabric& fabric, const CostModel& model) {
   Job job{.model = model, .groups = groups ? narrow(placement.size() / groups->size) : 1};
   job.user_ranks = ranks_by_group(placement.size(), groups);
-  if (!algorithm.is_program()) {
-    PlacedSchedule& lone = job.collectives.emplace_back(
-        place_schedule(algorithm, std::vector(job.groups, size), job.user_ranks, placement, fabric, model));
+  job.is_lone_collective = workload.algorithm() != nullptr;
+  job.program = workload.program(
+      {.shape = {.ranks = placement.size() / (job.is_lone_collective ? 1 : job.groups)}, .model = model});
+  if (job.is_lone_collective) {
+    PlacedSchedule& lone = job.collectives.emplace_back(place_schedule(
+        *workload.algorithm(), std::vector(job.groups, workload.size()), job.user_ranks, placement, fabric, model));
     lone.of.times = 1;
     lone.rank_at = {};
     static_cast<PlacedRanks&>(job) = lone;
-    job.program = std::make_shared<const Program>(lone_collective(placement.size(), {algorithm, size}));
-    job.is_lone_collective = true;
     return job;
   }
 
   job.accelerators = placement_of(job.user_ranks, placement);
-  job.program = algorithm.program(model, size);
   if (job.groups > 1) job.program = std::make_shared<const Program>(job.program->side_by_side(job.groups));
   for (const Program::GroupCall& use : job.program->group_calls()) {
     const Call& call = job.program->calls[use.call];

@@ -79,6 +79,16 @@ Placement free_in_order(const PlacementSpec& spec, const Fabric& fabric, const P
   return placement;
 }
 
+// Keeps the first accelerator of each server that has all its accelerators there.
+void keep_whole_servers(Placement& placement, const Servers& servers) {
+  std::vector<std::uint32_t> present(servers.count());
+  for (const AcceleratorId own : placement) ++present[index(servers.server_of(own))];
+  std::erase_if(placement, [&](AcceleratorId own) {
+    const ServerId server = servers.server_of(own);
+    return servers.local_rank_of(own) > 0 || present[index(server)] < servers.accelerators(server).size();
+  });
+}
+
 }  // namespace
 
 Placement listed_accelerators(const PlacementSpec& spec, Count accelerators) {
@@ -121,10 +131,18 @@ Placement place(const PlacementSpec& spec, const Fabric& fabric, const Placement
   } else {
     placement = free_in_order(spec, fabric, taken);
   }
-  if (spec.takes_servers)
-    std::erase_if(placement, [&fabric](AcceleratorId own) { return fabric.servers().local_rank_of(own) > 0; });
+  if (spec.takes_servers) keep_whole_servers(placement, fabric.servers());
   placement.resize(ranks_within(spec, placement.size()));
   return placement;
+}
+
+Placement occupied_by(const Placement& placement, const PlacementSpec& spec, const Servers& servers) {
+  if (!spec.takes_servers) return placement;
+  Placement all;
+  for (const AcceleratorId first : placement) {
+    for (const AcceleratorId own : servers.accelerators(servers.server_of(first))) all.push_back(own);
+  }
+  return all;
 }
 
 std::vector<Rank> ranks_by_domain(const Placement& placement, const Servers& servers) {

@@ -40,6 +40,9 @@ Placement listed_accelerators(const PlacementSpec& spec, Count accelerators);
 // A list is taken as it is. The other kinds pass over the accelerators in `taken`.
 Placement place(const PlacementSpec& spec, const Fabric& fabric, const Placement& taken = {});
 
+// The accelerators that the placement's ranks stand for, which are more where those are servers.
+Placement occupied_by(const Placement& placement, const PlacementSpec& spec, const Servers& servers);
+
 // The ranks domain by domain, each domain's in the order of its accelerators. A domain's turn comes with its first
 // rank.
 std::vector<Rank> ranks_by_domain(const Placement& placement, const Servers& servers);

@@ -42,10 +42,10 @@ Record fabric_figures(const FabricSpec& spec, const StudyResult& result) {
 }
 
 // A column may be empty in some rows, as `measured_s` is at the sizes that the log lacks.
-bool can_check(const ClaimSpec& claim, const Prediction& prediction) {
-  if (claim.algorithm && *claim.algorithm != prediction.algorithm.name) return false;
+bool can_check(const ClaimSpec& claim, const Columns& columns, const Prediction& prediction) {
+  if (claim.algorithm && *claim.algorithm != prediction.workload->name()) return false;
   if (claim.predicts == column::measured_error) return prediction.measured.has_value();
-  const Record predicted = prediction_record(prediction);
+  const Record predicted = prediction_record(columns, prediction);
   const auto field = std::ranges::find(predicted, claim.predicts, &Field::name);
   return field == predicted.end() || as_number(field->value);
 }
@@ -90,9 +90,9 @@ Record fabric_variables(const Experiment& experiment, const StudyResult& result,
   append(variables, closed_form_record(result.sizing, spec));
   append(variables, with_prefix(of_closed_form, parts_record(result.sizing.formula, spec)));
   append(variables, graph_counts(spec, result));
-  if (result.step) append(variables, result.step->variables());
+  append(variables, result.workload_variables);
   for (const Field& constant : experiment.constants) {
-    for (const Record& others : {variables, every_row_column(), Record{{"m", {}}, {"r", {}}, {"s", {}}}}) {
+    for (const Record& others : {variables, in_columns(every_column(), {}), Record{{"m", {}}, {"r", {}}, {"s", {}}}}) {
       if (std::ranges::count(others, constant.name, &Field::name) > 0)
         throw bad_key("constants." + constant.name, "a variable has this name; choose another");
     }
@@ -109,13 +109,13 @@ std::vector<ClaimCheck> evaluate_claims(const Experiment& experiment, const Stud
   const std::vector<std::string> graph_names = numeric_names(graph_counts(experiment.fabric, result));
   of_fabric.insert(of_fabric.end(), graph_names.begin(), graph_names.end());
   const auto value_with = [&](const ClaimSpec& claim, const Record& known) {
-    const double value =
-        Formula{claim.formula, "claims." + claim.name + ".formula", experiment.constants.empty()}.evaluate(known);
+    const double value = Formula{claim.formula, "claims." + claim.name + ".formula"}.evaluate(known);
     const bool needs_graph = std::any_of(graph_names.begin(), graph_names.end(),
                                          [&claim](const std::string& name) { return mentions(claim.formula, name); });
     return needs_graph && !result.graph ? std::nullopt : std::optional(value);
   };
-  std::vector<std::string> of_job = numeric_columns(experiment.blank_prediction());
+  const Columns columns = experiment.columns();
+  std::vector<std::string> of_job = numeric_names(columns);
 
   std::vector<ClaimCheck> checks;
   for (const ClaimSpec& claim : experiment.claims) {
@@ -131,7 +131,7 @@ std::vector<ClaimCheck> evaluate_claims(const Experiment& experiment, const Stud
       checks.push_back({claim, std::nullopt, value_with(claim, variables), std::nullopt});
       continue;
     }
-    const auto checks_it = [&claim](const Prediction& prediction) { return can_check(claim, prediction); };
+    const auto checks_it = [&](const Prediction& prediction) { return can_check(claim, columns, prediction); };
     if (claim.must_be_checked && !predictions.empty() && std::ranges::none_of(predictions, checks_it)) {
       throw bad_key("claims." + claim.name + ".predicts",
                     fmt::format("{} is empty in every row of the claim, so it cannot be checked; run a size and an "
@@ -139,9 +139,9 @@ std::vector<ClaimCheck> evaluate_claims(const Experiment& experiment, const Stud
                                 in_quotes(claim.predicts)));
     }
     for (std::size_t row = 0; row < predictions.size(); ++row) {
-      if (claim.algorithm && *claim.algorithm != predictions[row].algorithm.name) continue;
+      if (claim.algorithm && *claim.algorithm != predictions[row].workload->name()) continue;
       Record with_size = variables;
-      if (!predictions[row].is_workload()) with_size.push_back({"m", predictions[row].size});
+      if (experiment.job.has_sizes()) with_size.push_back({"m", predictions[row].workload->size()});
       checks.push_back({claim, row, value_with(claim, with_size), std::nullopt});
     }
   }
@@ -199,12 +199,14 @@ void require_claims_to_run(const Points& points) {
 }
 
 void settle_claims(const Experiment& experiment, StudyResult& result) {
-  result.claim_cautions = ambiguous_counts(experiment, result);
+  if (result.claims.empty()) return;
+  add_remarks(result.remarks, Remark::Kind::caution, ambiguous_counts(experiment, result), on_claims);
+  const Columns columns = experiment.columns();
   for (ClaimCheck& check : result.claims) {
     Record figures = check.row ? Record() : fabric_figures(experiment.fabric, result);
     if (check.row)
-      figures =
-          result.rows.empty() ? prediction_record(result.predictions[*check.row]) : row_record(result.rows[*check.row]);
+      figures = result.rows.empty() ? prediction_record(columns, result.predictions[*check.row])
+                                    : row_record(columns, result.rows[*check.row]);
     check.ours = as_number(value_of(figures, check.claim.predicts));
   }
 }

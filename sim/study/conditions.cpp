@@ -24,13 +24,14 @@ void require_enough_to_draw(const FaultSpec& fault, const Parts& parts) {
                 fmt::format("cannot draw {} from {} {}", format_count(fault.count), format_count(most), kind));
 }
 
-// A neighbour that lists its accelerators may share them, so it takes no room here.
+// A neighbour that lists its accelerators may share them, and whole servers need the graph, so neither takes room here.
 void require_room_for_neighbours(const Experiment& experiment, Count accelerators, Count room) {
   for (const NeighbourSpec& neighbour : experiment.neighbours) {
     const PlacementSpec& spec = neighbour.placement;
     if (spec.kind == PlacementSpec::Kind::accelerators)
       require_two_ranks(neighbour, ranks_within(spec, listed_accelerators(spec, accelerators).size()));
-    if (spec.kind == PlacementSpec::Kind::accelerators || spec.kind == PlacementSpec::Kind::hosts) continue;
+    if (spec.kind == PlacementSpec::Kind::accelerators || spec.kind == PlacementSpec::Kind::hosts || spec.takes_servers)
+      continue;
     const Count ranks = ranks_within(spec, room);
     require_two_ranks(neighbour, ranks);
     room -= ranks;

@@ -26,32 +26,44 @@ Record sizing_record(const Sizing& sizing, const FabricSpec& spec) {
   return record;
 }
 
-std::string failures_of(const StudyResult& result) {
-  std::vector<std::string> failures;
-  if (result.counts_verdict == Verdict::mismatch) failures.emplace_back("the counts are a mismatch");
+namespace {
+
+void add_rows_remarks(std::vector<std::string>& texts, const StudyResult& result, Remark::Kind kind) {
   for (const ResultRow& row : result.rows) {
-    for (const Explanation& explanation : row.explanations) {
-      if (explanation.kind == Explanation::Kind::failure) failures.push_back(in_full(row, explanation));
+    for (const Remark& remark : row.remarks) {
+      if (remark.kind == kind) texts.push_back(in_full(row, remark));
     }
   }
+}
+
+}  // namespace
+
+std::string in_full(const ResultRow& row, const Remark& remark) { return row.workload().label() + ": " + remark.text; }
+
+std::vector<std::string> failures_of(const StudyResult& result) {
+  std::vector<std::string> failures;
+  if (result.counts_verdict == Verdict::mismatch) failures.emplace_back("the counts are a mismatch");
+  add_rows_remarks(failures, result, Remark::Kind::failure);
   for (const ClaimCheck& check : result.claims) {
     const std::string failure = "the claim " + check.claim.name + " fails";
-    if (check.holds() == false && std::count(failures.begin(), failures.end(), failure) == 0)
-      failures.push_back(failure);
+    if (check.holds() == false && std::ranges::count(failures, failure) == 0) failures.push_back(failure);
   }
-  return join(failures, "; ");
+  return failures;
 }
 
 std::vector<std::string> cautions_of(const StudyResult& result) {
   std::vector<std::string> cautions = result.ranking.warnings;
-  cautions.insert(cautions.end(), result.model_cautions.begin(), result.model_cautions.end());
-  cautions.insert(cautions.end(), result.claim_cautions.begin(), result.claim_cautions.end());
-  for (const ResultRow& row : result.rows) {
-    for (const Explanation& explanation : row.explanations) {
-      if (explanation.kind == Explanation::Kind::caution) cautions.push_back(in_full(row, explanation));
-    }
-  }
+  std::ranges::copy(texts_of(result.remarks, Remark::Kind::caution), std::back_inserter(cautions));
+  add_rows_remarks(cautions, result, Remark::Kind::caution);
   return cautions;
+}
+
+std::vector<std::string> findings_of(const Experiment& experiment, const StudyResult& result) {
+  std::vector<std::string> findings = texts_of(result.remarks, Remark::Kind::finding);
+  if (const auto unpriced = name_unpriced(result.graph.value_or(result.sizing.formula), experiment.fabric))
+    findings.push_back(*unpriced);
+  std::ranges::copy(texts_of(result.remarks, Remark::Kind::caution), std::back_inserter(findings));
+  return findings;
 }
 
 Record claim_fields(const Experiment& experiment, const StudyResult& result, std::optional<std::size_t> row) {
@@ -69,10 +81,11 @@ Record claim_fields(const Experiment& experiment, const StudyResult& result, std
 
 std::vector<Record> result_records(const Experiment& experiment, const StudyResult& result) {
   const FabricSpec& spec = experiment.fabric;
+  const Columns columns = experiment.columns();
   std::vector<Record> records;
-  for (const ResultRow& row : result.rows) records.push_back(row_record(row));
+  for (const ResultRow& row : result.rows) records.push_back(row_record(columns, row));
   for (const Prediction& prediction : result.predictions) {
-    Record& record = records.emplace_back(prediction_record(prediction));
+    Record& record = records.emplace_back(prediction_record(columns, prediction));
     append(record, sizing_record(result.sizing, spec));
   }
   for (std::size_t row = 0; row < records.size(); ++row) append(records[row], claim_fields(experiment, result, row));

@@ -10,18 +10,18 @@ struct ReplaySetup {
   explicit ReplaySetup(Scenario& scenario);
 
   // With its late ranks.
-  [[nodiscard]] Job job(const Algorithm& algorithm, Bytes size) const;
+  [[nodiscard]] Job job(const Workload& workload) const;
 
   const Experiment& experiment;
   Network network;
   const Placement& placement;
-  CostModel model;
+  JobContext context;  // the job's
   std::vector<Job> neighbours;
   std::vector<double> neighbour_periods;  // how long each takes by its formula
   std::vector<std::string> findings;      // on faults and neighbours
 
  private:
-  void add_neighbours();
+  void add_neighbour(const NeighbourSpec& spec, Placement& taken);
 };
 
 }  // namespace fabricheck

@@ -16,6 +16,9 @@
 
 namespace fabricheck {
 
+// The topic of the remarks on claims.
+inline constexpr const char* on_claims = "claims";
+
 // What `size`, `build` or `run` found. Each fills what it can.
 struct StudyResult {
   Sizing sizing;
@@ -25,16 +28,15 @@ struct StudyResult {
   Ranking ranking;                      // size, run
   std::optional<Parts> graph;           // build, run
   std::optional<Verdict> counts_verdict;
-  std::vector<std::string> findings;
+  Remarks remarks;                  // on the whole; each row has its own
   std::optional<GraphAudit> audit;  // build
   std::vector<ResultRow> rows;      // run
   std::vector<Fit> fits;            // run
   std::vector<ClaimCheck> claims;
-  std::vector<std::string> claim_cautions;
-  std::vector<std::string> model_cautions;     // size, run: where a formula is known to be far off
-  std::shared_ptr<const StepPrediction> step;  // size, run: of a training step
-  std::optional<LoadMap> load_map;             // run, if asked for
+  Record workload_variables;
+  std::optional<LoadMap> load_map;  // run, if asked for
 
+  void add_findings(const std::vector<std::string>& texts) { add_remarks(remarks, Remark::Kind::finding, texts); }
   [[nodiscard]] const Prediction& prediction(std::size_t row) const {
     return rows.empty() ? predictions[row] : rows[row].prediction;
   }

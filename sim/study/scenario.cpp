@@ -10,24 +10,11 @@
 #include "sim/placement/jobs.hpp"
 #include "sim/placement/uneven_domains.hpp"
 #include "sim/study/claim_checks.hpp"
-#include "sim/study/programs.hpp"
+#include "sim/study/workloads.hpp"
 #include "topology/census.hpp"
 #include "topology/family.hpp"
 
 namespace fabricheck {
-
-namespace {
-
-// The bandwidth of one message over that of an accelerator. A GOAL file's may take one port, or all of a server's.
-double share_of_message(const Experiment& experiment) {
-  if (!experiment.workload || experiment.workload->kind != WorkloadKind::goal) return 1;
-  const std::shared_ptr<const Program> program = experiment.job.algorithms.front().program({}, 0);
-  const ServerShape& server = experiment.fabric.server;
-  if (!program->names_ports) return program->ranks_are_servers ? real(server.accelerators) : 1;
-  return 1 / std::max(server.ports_per_accelerator(), program->ranks_are_servers ? 0.0 : 1.0);
-}
-
-}  // namespace
 
 Scenario::Scenario(const Document& document) : LoadedExperiment(read_experiment(document)) {
   const LoadedFiles loaded = load_fabric_files(
@@ -37,19 +24,13 @@ Scenario::Scenario(const Document& document) : LoadedExperiment(read_experiment(
                           make_scalar(plain_text(value), as_number(value) ? Node::Kind::number : Node::Kind::text), {});
   notes.insert(notes.end(), loaded.notes.begin(), loaded.notes.end());
   if (experiment.fabric.is_from_file()) fabric();  // only its graph tells what the servers are like
-  if (experiment.is_training() && experiment.fabric.server.accelerators > 1 &&
-      !value_at(document.root, "fabric.scale_up")) {
-    throw bad_key("fabric.scale_up",
-                  fmt::format("a training step's time depends on what joins the {} of a server; write scale_up: "
-                              "{{bandwidth: 450GB/s}} with the rate of your NVLink or its like, or scale_up: none",
-                              counted(experiment.fabric.server.accelerators, "accelerator")));
-  }
   try {
     std::ranges::copy(notes_on_bill(parts(), experiment.fabric), std::back_inserter(notes));
   } catch (const Error&) {
     // Whoever needs the fabric's size will hear why it has none.
   }
-  load_programs(experiment, notes);
+  std::ranges::copy(load_workloads(experiment, value_at(document.root, "fabric.scale_up") != nullptr),
+                    std::back_inserter(notes));
   if (experiment.job.log_file) load_log();
 }
 
@@ -62,7 +43,8 @@ void Scenario::load_log() {
   BenchmarkRun run;
   try {
     LineReader reader(job.log_file.value_or(""));
-    run = choose_run(read_log(reader), {job.collective, own.ranks, job.log_run, "job.measured_run", "the experiment"});
+    run = choose_run(read_log(reader), {job.workloads.front()->buffer()->collective, own.ranks, job.log_run,
+                                        "job.measured_run", "the experiment"});
   } catch (const Error& error) {
     throw bad_key("job.measured", error.what());
   }
@@ -80,11 +62,10 @@ void Scenario::load_log() {
                     "with the stride of the log's groups",
                     counted(*run.groups, "group"), format_count(groups), *run.groups * own.ranks, own.ranks));
   }
-  const bool gives_sizes = job.sizes.empty();
-  job.measured.emplace();
-  for (const auto& [size, seconds] : medians(run.points)) {
-    (*job.measured)[size] = seconds;
-    if (gives_sizes) job.sizes.push_back(size);
+  for (const auto& [size, seconds] : medians(run.points)) job.measured[size] = seconds;
+  if (!job.takes_sizes_from_log) return;
+  for (const std::shared_ptr<Workload>& any : std::exchange(job.workloads, {})) {
+    for (const auto& [size, seconds] : job.measured) job.workloads.push_back(any->with_size(size));
   }
 }
 
@@ -100,19 +81,22 @@ JobShape Scenario::shape() {
   const JobSpec& job = experiment.job;
   const PlacementSpec& spec = job.placement;
   const Count room = sizing().accelerators;
-  const bool domains_matter = std::ranges::count(job.algorithms, Numbering::by_domain, &Algorithm::numbering) > 0;
+  const std::vector<const Workload*> workloads = job.one_for_each_algorithm();
+  const bool domains_matter = std::ranges::any_of(workloads, depends_on_domains);
   const bool is_scattered = spec.kind == random && spec.ranks.value_or(room) != room;
   if (fabric_ || spec.groups || spec.takes_servers || spec.kind == accelerators || spec.kind == hosts ||
       (is_scattered && domains_matter))
-    return shape_of_groups(placement(), spec, fabric().servers(), job.algorithms);
+    return shape_of_groups(placement(), spec, fabric().servers(), workloads);
   return packed_shape(ranks_within(spec, room), experiment.fabric.server, experiment.fabric.domain_size());
 }
 
 CostModel Scenario::model() {
   const std::optional<Bandwidth>& reduce_rate = experiment.job.reduce_rate;
   const Cost network{experiment.alpha.value_or(sizing().alpha).seconds,
-                     experiment.beta ? experiment.beta->bytes_per_second
-                                     : sizing().beta.bytes_per_second * share_of_message(experiment),
+                     experiment.beta
+                         ? experiment.beta->bytes_per_second
+                         : sizing().beta.bytes_per_second *
+                               share_of_message(*experiment.job.workloads.front(), experiment.fabric.server),
                      reduce_rate ? 1 / reduce_rate->bytes_per_second : 0};
   const std::optional<ScaleUp>& scale_up = experiment.fabric.scale_up;
   CostModel model{
@@ -131,10 +115,10 @@ CostModel Scenario::model() {
   return model;
 }
 
-const PlacedWorkload& Scenario::workload() {
-  if (workload_) return *workload_;
-  return workload_.emplace(experiment.workload ? place_workload(experiment, placement(), fabric(), model())
-                                               : PlacedWorkload());
+JobContext Scenario::context() {
+  if (experiment.job.has_sizes()) return context_of(shape(), model());
+  const Placement& own = placement();
+  return context_of(shape(), model(), own, fabric());
 }
 
 Network Scenario::network() {
@@ -145,30 +129,40 @@ Network Scenario::network() {
   return network;
 }
 
-std::vector<Prediction> Scenario::predictions() {
+const std::vector<Prediction>& Scenario::predictions() {
+  if (predictions_) return *predictions_;
   const JobSpec& job = experiment.job;
-  const JobShape own = shape();
-  const CostModel costs = model();
-  Prediction blank = experiment.blank_prediction();
-  blank.step = workload().step;
-  if (blank.groups) blank.groups = placement().size() / own.ranks;
-  std::vector<Prediction> predictions;
-  for (const Algorithm& algorithm : job.algorithms) {
-    require_fit(algorithm, own, job.placement, experiment.fabric, [this] { return fabric(); });
-    for (const Bytes size : job.sizes) {
-      Prediction& prediction =
-          predictions.emplace_back(predict(fastest_candidate(algorithm, own, costs, size), own, costs, size, blank));
-      if (job.measured && job.measured->contains(size)) prediction.measured = job.measured->at(size);
-    }
+  const JobContext own = context();
+  const auto complete = [&](Prediction& prediction) {
+    if (job.placement.groups) prediction.groups = placement().size() / own.shape.ranks;
+    if (const auto found = job.measured.find(prediction.workload->size()); found != job.measured.end())
+      prediction.measured = found->second;
+  };
+  std::vector<Prediction> all;
+  for (const std::shared_ptr<Workload>& workload : job.workloads) {
+    if (const Algorithm* algorithm = workload->algorithm())
+      require_fit(*algorithm, own.shape, job.placement, experiment.fabric, [this] { return fabric(); });
+    if (workload->names_ports()) require_one_kind_of_rank(*workload, job.placement, fabric());
+    complete(all.emplace_back(for_workload(*workload, job.placement, [&] { return workload->predict(own); })));
+    std::ranges::for_each(all.back().alternatives, complete);
   }
-  return predictions;
+  return predictions_.emplace(std::move(all));
+}
+
+Record Scenario::workload_variables() {
+  return experiment.job.has_sizes() ? Record() : predictions().front().variables;
+}
+
+Scenario Scenario::with_only_row(std::size_t row) const {
+  Scenario one = *this;
+  one.experiment.job.workloads = {experiment.job.workloads.at(row)};
+  one.predictions_.reset();
+  return one;
 }
 
 void Scenario::verify_schedules() {
-  for (const Algorithm& algorithm : experiment.job.algorithms) {
-    if (!algorithm.verify) continue;
-    for (const Bytes size : experiment.job.sizes) algorithm.verify(shape(), model(), size);
-  }
+  const JobContext own = context();
+  for (const std::shared_ptr<Workload>& workload : experiment.job.workloads) workload->verify(own);
 }
 
 Document base_point(const Points& points) {

@@ -5,7 +5,6 @@
 #include "common/config/axes.hpp"
 #include "sim/analysis/columns.hpp"
 #include "sim/experiment/reader.hpp"
-#include "sim/study/workloads.hpp"
 #include "topology/network.hpp"
 #include "topology/sizing.hpp"
 
@@ -23,13 +22,19 @@ class Scenario : public LoadedExperiment {
   const Placement& placement();
   JobShape shape();
   CostModel model();
-  const PlacedWorkload& workload();  // empty for a job
+  JobContext context();  // it refers to this scenario
 
   // With its forwarding tables, and before any faults.
   Network network();
 
-  // Algorithm by algorithm, and size by size within each. Throws if one cannot run on the job.
-  std::vector<Prediction> predictions();
+  // One for each of the job's workloads. Throws if one cannot run on the job.
+  const std::vector<Prediction>& predictions();
+
+  // What users' formulas may name of a workload that is a whole program.
+  Record workload_variables();
+
+  // A copy whose job has only that one of its workloads.
+  [[nodiscard]] Scenario with_only_row(std::size_t row) const;
 
   // Throws if a schedule that the user wrote is wrong.
   void verify_schedules();
@@ -40,7 +45,7 @@ class Scenario : public LoadedExperiment {
   std::optional<Sizing> sizing_;
   std::optional<Fabric> fabric_;
   std::optional<Placement> placement_;
-  std::optional<PlacedWorkload> workload_;
+  std::optional<std::vector<Prediction>> predictions_;
 };
 
 // The experiment without its sweep, completed only if it cannot be loaded as it is.

@@ -18,12 +18,10 @@
 namespace fabricheck {
 namespace {
 
-void add(std::vector<std::string>& sentences, const std::vector<std::string>& more) {
-  sentences.insert(sentences.end(), more.begin(), more.end());
-}
-
 StudyResult from_closed_forms(Scenario& scenario) {
-  return {.sizing = scenario.sizing(), .model = scenario.model(), .findings = scenario.sizing().findings};
+  StudyResult result{.sizing = scenario.sizing(), .model = scenario.model()};
+  result.add_findings(result.sizing.findings);
+  return result;
 }
 
 StudyResult from_census(Scenario& scenario) {
@@ -33,7 +31,7 @@ StudyResult from_census(Scenario& scenario) {
   if (!sizing.expected) return result;
   const CountsCheck check = check_counts(*result.graph, sizing, scenario.experiment.fabric);
   result.counts_verdict = check.verdict;
-  add(result.findings, check.findings);
+  result.add_findings(check.findings);
   return result;
 }
 
@@ -41,12 +39,9 @@ StudyResult from_census(Scenario& scenario) {
 void add_predictions(Scenario& scenario, StudyResult& result) {
   result.predictions = scenario.predictions();
   result.shape = scenario.shape();
-  result.step = scenario.workload().step;
-  result.model_cautions = scenario.workload().cautions;
-  add(result.findings, scenario.workload().findings);
-  for (const Algorithm& algorithm : scenario.experiment.job.algorithms) {
-    if (const auto caution = algorithm.caution ? algorithm.caution(*result.shape, result.model) : std::nullopt)
-      result.model_cautions.push_back(*caution);
+  result.workload_variables = scenario.workload_variables();
+  for (const Prediction& prediction : result.predictions) {
+    for (const Remark& remark : prediction.remarks) add_remarks(result.remarks, remark.kind, {remark.text});
   }
   result.claims = evaluate_claims(scenario.experiment, result, result.predictions, result.shape->ranks);
 }
@@ -55,7 +50,7 @@ void add_predictions(Scenario& scenario, StudyResult& result) {
 
 Status StudyResult::status() const {
   const bool row_failed =
-      std::any_of(rows.begin(), rows.end(), [](const ResultRow& row) { return row.verdict == Verdict::mismatch; });
+      std::any_of(rows.begin(), rows.end(), [](const ResultRow& row) { return row.verdict() == Verdict::mismatch; });
   const bool claim_failed =
       std::any_of(claims.begin(), claims.end(), [](const ClaimCheck& check) { return check.holds() == false; });
   return row_failed || claim_failed || counts_verdict == Verdict::mismatch ? Status::check_failed : Status::fine;
@@ -63,13 +58,12 @@ Status StudyResult::status() const {
 
 StudyResult size_experiment(Scenario& scenario) {
   StudyResult result = from_closed_forms(scenario);
-  add(result.findings, explain_even_wiring(result.sizing));
+  result.add_findings(explain_even_wiring(result.sizing));
   add_predictions(scenario, result);
   require_conditions(scenario);
   constexpr Count quickly_verified = 1024;  // ranks
   if (result.shape->ranks <= quickly_verified) scenario.verify_schedules();
-  result.ranking =
-      rank_by_formula(result.predictions, *result.shape, result.model, scenario.experiment.fabric, result.sizing);
+  result.ranking = rank_by_formula(result.predictions, scenario.context(), scenario.experiment.fabric, result.sizing);
   settle_claims(scenario.experiment, result);
   return result;
 }
@@ -80,24 +74,24 @@ StudyResult build_experiment(Scenario& scenario) {
   require_conditions(scenario);
   StudyResult result = from_census(scenario);
   const GraphAudit& audit = result.audit.emplace(audit_graph(fabric));
-  add(result.findings, audit.findings);
-  add(result.findings, survey_fabric(experiment.fabric, fabric));
+  result.add_findings(audit.findings);
+  result.add_findings(survey_fabric(experiment.fabric, fabric));
   if (!audit.is_sound() && result.counts_verdict) result.counts_verdict = Verdict::mismatch;
   // An odd endpoint belongs to neither half, which the formula ignores.
   const double promised = result.sizing.bisection.gbps();
   const Count networks = fabric.traits().isolated_rails ? experiment.fabric.server.ports : fabric.planes();
   const double odd_endpoints = real(networks) * experiment.fabric.link_speed.gbps() / 2;
   if (audit.bisection_gbps + odd_endpoints < promised * (1 - tolerance::replay)) {
-    result.findings.push_back(fmt::format("the graph's bisection is at most {}, {:.3g}% short of the formula's {}",
-                                          format_gbps(audit.bisection_gbps),
-                                          100 * (1 - audit.bisection_gbps / promised), format_gbps(promised)));
+    result.add_findings({fmt::format("the graph's bisection is at most {}, {:.3g}% short of the formula's {}",
+                                     format_gbps(audit.bisection_gbps), 100 * (1 - audit.bisection_gbps / promised),
+                                     format_gbps(promised))});
   }
   if (!experiment.claims.empty()) {
-    result.step = scenario.workload().step;
+    result.workload_variables = scenario.workload_variables();
     result.claims = evaluate_claims(experiment, result, {}, scenario.shape().ranks);
   }
   if (result.claims.size() < experiment.claims.size())
-    result.findings.emplace_back("claims about the job are not checked here; they need `fabricheck run`");
+    result.add_findings({"claims about the job are not checked here; they need `fabricheck run`"});
   settle_claims(experiment, result);
   return result;
 }
@@ -106,7 +100,7 @@ PreparedRun prepare(Scenario& scenario) {
   require_engine(scenario.experiment);
   require_chosen_adapters(scenario.experiment.fabric);
   PreparedRun run{ReplaySetup(scenario), from_census(scenario)};
-  add(run.result.findings, run.setup.findings);
+  run.result.add_findings(run.setup.findings);
   add_predictions(scenario, run.result);
   scenario.verify_schedules();
   return run;
@@ -120,7 +114,7 @@ StudyResult run_experiment(Scenario& scenario, const RunOptions& options) {
   if (options.maps_loads) result.load_map.emplace(run.setup.network);
   result.rows = simulate(run.setup, std::exchange(result.predictions, {}), result.load_map, options);
   result.ranking = rank_by_replay(result.rows);
-  result.fits = fit_replays(result.rows, *result.shape, result.model);
+  result.fits = fit_replays(result.rows, run.setup.context);
   settle_claims(scenario.experiment, result);
   return std::move(result);
 }

@@ -17,7 +17,7 @@ constexpr const char* best_time_name = "best_simulated_s";
 Trial::Trial(Scenario& scenario, const SearchSpec& search, Record label) : search_(&search), design_{std::move(label)} {
   try {
     design_.accelerators = scenario.sizing().accelerators;
-    scenario.workload();
+    scenario.workload_variables();
     design_.ranks = scenario.shape().ranks;
   } catch (const Error& error) {
     const bool was_sized = design_.accelerators.has_value();  // the formulas fail only where parts do not fit
@@ -26,7 +26,8 @@ Trial::Trial(Scenario& scenario, const SearchSpec& search, Record label) : searc
     design_.reason = error.key() + ": " + error.what();
     return;
   }
-  for (const Algorithm& algorithm : scenario.experiment.job.algorithms) standings_.push_back({algorithm.name});
+  for (const Workload* workload : scenario.experiment.job.one_for_each_algorithm())
+    standings_.push_back({workload->name()});
   judge_counts(scenario);
 }
 
@@ -35,13 +36,13 @@ void Trial::judge_counts(Scenario& scenario) {
   const StudyResult counted{.sizing = scenario.sizing(),
                             .model = scenario.model(),
                             .graph = scenario.parts(),
-                            .step = scenario.workload().step};
+                            .workload_variables = scenario.workload_variables()};
   Record known = parts_record(*counted.graph, experiment.fabric);
   append(known, fabric_variables(experiment, counted, design_.ranks.value_or(1)));
 
-  std::vector<std::string> of_rows = numeric_columns(experiment.blank_prediction());
+  std::vector<std::string> of_rows = numeric_names(experiment.columns());
   std::erase_if(of_rows, [&known](const std::string& name) { return as_number(value_of(known, name)).has_value(); });
-  if (!experiment.workload) of_rows.emplace_back("m");
+  if (experiment.job.has_sizes()) of_rows.emplace_back("m");
   of_rows.emplace_back(best_time_name);
   Record all = known;
   for (const std::string& name : of_rows) all.push_back({name, 1.0});

@@ -26,25 +26,15 @@ PointRecord PointEvaluator::evaluate(const PointTask& task) {
     scenario_.emplace(load_point(points_.document(task.point), origin_));
     for (const std::string& note : scenario_->notes) feedback_.note(note);
   }
-  const JobSpec& job = scenario_->experiment.job;
   PointRecord record;
   if (task.kind == PointTask::Kind::whole) {
     record = work_(*scenario_);
   } else if (task.kind == PointTask::Kind::one_row) {
-    Scenario cut = *scenario_;
-    cut.experiment.job.algorithms = {job.algorithms.at(task.row / job.sizes.size())};
-    cut.experiment.job.sizes = {job.sizes.at(task.row % job.sizes.size())};
-    record = work_(cut);
-  } else if (scenario_->experiment.workload) {
-    record.rows.push_back({{{column::algorithm, job.algorithms.front().name}}});
+    Scenario one = scenario_->with_only_row(task.row);
+    record = work_(one);
   } else {
-    for (const Algorithm& algorithm : job.algorithms) {
-      for (const Bytes size : job.sizes) {
-        record.rows.push_back({{{column::collective, std::string(name_of(job.collective))},
-                                {column::algorithm, algorithm.name},
-                                {column::size, size}}});
-      }
-    }
+    for (const std::shared_ptr<Workload>& workload : scenario_->experiment.job.workloads)
+      record.rows.push_back({key_fields(*workload)});
   }
   record.point = task.point;
   return record;

@@ -21,7 +21,7 @@ Count rows_lacking(const RecordHead& head) { return is_failure(head.status) ? UI
 
 }  // namespace
 
-void Columns::add(const Record& record) {
+void ColumnNames::add(const Record& record) {
   std::size_t next = 0;
   for (const Field& field : record) {
     if (next < names_.size() && names_[next] == field.name) {
@@ -34,7 +34,7 @@ void Columns::add(const Record& record) {
   }
 }
 
-void Columns::fill(const Record& record, Record& row) const {
+void ColumnNames::fill(const Record& record, Record& row) const {
   for (std::size_t i = 0; i < names_.size(); ++i) {
     const bool is_in_place = i < record.size() && record[i].name == names_[i];
     row.push_back({names_[i], is_in_place ? record[i].value : value_of(record, names_[i])});
@@ -127,7 +127,7 @@ std::vector<std::string> write_tables(const Folder& folder, const SweepResults& 
   OutputFile table(folder.file("results.csv"));
   OutputFile over_seeds(folder.file("summary.csv"));
   PointTable layout(results.points());
-  layout.add_columns({.rows = {{empty_row_record()}}});
+  layout.add_columns({.rows = {{in_columns(common_columns(), {})}}});
   Summary summary(results.points());
   results.for_each([&](const PointRecord& record) {
     layout.add_columns(record);

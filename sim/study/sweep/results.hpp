@@ -10,7 +10,7 @@
 namespace fabricheck {
 
 // The names of several records, each once. A new name goes after the one that it follows in its own record.
-class Columns {
+class ColumnNames {
  public:
   void add(const Record& record);
 
@@ -35,7 +35,7 @@ class PointTable {
 
  private:
   const Points& points_;
-  Columns of_rows_, of_counts_;
+  ColumnNames of_rows_, of_counts_;
 };
 
 // How many points there are of each kind.

@@ -60,15 +60,13 @@ bool lacks_a_total(const Document& point) {
 
 bool runs_direct(const Document& point) {
   return holds_for(point, [](const Experiment& experiment) {
-    if (experiment.is_training() && experiment.workload->training.expert == 1) return false;
     return experiment.runs_any([](const Algorithm& algorithm) { return algorithm.name == "direct"; });
   });
 }
 
 bool may_pick_ports(const Document& point) {
   return holds_for(point, [](const Experiment& experiment) {
-    return experiment.workload && experiment.workload->kind == WorkloadKind::goal &&
-           experiment.fabric.server.ports_per_accelerator() > 1;
+    return experiment.job.workloads.front()->name() == "goal" && experiment.fabric.server.ports_per_accelerator() > 1;
   });
 }
 

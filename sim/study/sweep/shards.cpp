@@ -20,7 +20,11 @@ double estimate_cost(const Document& document) {
   try {
     // Reading every point's programs would take long, and theirs are the costly points.
     constexpr double of_program = 1e7;
-    if (read_experiment(document).experiment.runs_any(&Algorithm::is_program)) return of_program;
+    const Experiment read = read_experiment(document).experiment;
+    const auto is_program = [](const std::shared_ptr<Workload>& workload) { return workload->algorithm() == nullptr; };
+    if (std::ranges::any_of(read.job.workloads, is_program) ||
+        std::ranges::any_of(read.neighbours, is_program, &NeighbourSpec::workload))
+      return of_program;
     Scenario scenario(document);
     const Experiment& experiment = scenario.experiment;
     const JobSpec& job = experiment.job;
@@ -34,18 +38,20 @@ double estimate_cost(const Document& document) {
     const bool skips =
         simulation.fast_forward && experiment.neighbours.empty() && (is_plain || simulation.pacing == Pacing::lockstep);
     double flows = 0;
-    for (const Algorithm& algorithm : job.algorithms) {
+    const std::vector<const Workload*> workloads = job.one_for_each_algorithm();
+    for (const Workload* workload : workloads) {
+      const Algorithm& algorithm = *workload->algorithm();
       const JobShape shape = packed_shape(job.placement.groups.value_or(Groups{ranks}).size, experiment.fabric.server,
                                           experiment.fabric.domain_size());
       if (algorithm.needs_even_domains && !shape.is_even()) return overhead;
-      const auto schedule = algorithm.schedule(shape, scenario.model(), job.sizes.back());
+      const auto schedule = algorithm.schedule(shape, scenario.model(), workload->size());
       const Schedule::Dimensions& dimensions = schedule->dimensions();
       const bool is_short = skips && dimensions.steps > 0 && dimensions.channels == 1;
       const Count steps = is_short ? dimensions.steps / schedule->repeats(dimensions.steps / 2) : dimensions.steps;
       const Count sends = dimensions.shares_ports ? dimensions.max_sends : 1;
-      flows +=
-          real(job.sizes.size()) * (real(sizing.formula[Role::endpoint]) +
-                                    real(ranks * steps * dimensions.channels * sends) * experiment.routing.connections);
+      flows += real(job.workloads.size() / workloads.size()) *
+               (real(sizing.formula[Role::endpoint]) +
+                real(ranks * steps * dimensions.channels * sends) * experiment.routing.connections);
     }
     const double engine = simulation.engine == EngineKind::flow ? 1 : simgrid_slowness;
     return engine * (overhead + flows * real(1 + experiment.neighbours.size()));

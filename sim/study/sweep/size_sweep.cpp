@@ -1,6 +1,7 @@
 // `size` over the points of a sweep: a row of counts for each, for staircases.
 #include <algorithm>
 
+#include "common/text.hpp"
 #include "sim/study/records.hpp"
 #include "sim/study/study.hpp"
 #include "sim/study/sweep/results.hpp"
@@ -13,14 +14,15 @@ namespace {
 PointRecord size_rows(Scenario& scenario, bool sweeps_job) {
   const Experiment& experiment = scenario.experiment;
   const StudyResult result = size_experiment(scenario);
-  PointRecord record{0, result.status(), failures_of(result), {}, sizing_record(result.sizing, experiment.fabric)};
+  PointRecord record{
+      0, result.status(), join(failures_of(result), "; "), {}, sizing_record(result.sizing, experiment.fabric)};
   if (!sweeps_job && std::none_of(result.claims.begin(), result.claims.end(),
                                   [](const ClaimCheck& check) { return check.row && check.ours; })) {
     record.rows.push_back({claim_fields(experiment, result, std::nullopt)});
     return record;
   }
   for (const Prediction& prediction : result.predictions) {
-    Record row = prediction_record(prediction);
+    Record row = prediction_record(experiment.columns(), prediction);
     append(row, claim_fields(experiment, result, record.rows.size()));
     record.rows.push_back({std::move(row)});
   }

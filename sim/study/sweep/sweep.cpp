@@ -58,7 +58,8 @@ Sweep::Sweep(const Document& document, Feedback feedback, SweepOrigin origin)
     resolved_ = with_value(resolved_, "sweep", axes->value, axes->place);
   const FabricSpec of_every_tier{.shape = ImportedSpec(), .prices = {Price()}};
   const Record of_the_point{{"point", {}}, {"status", {}}, {"message", {}}, {"counts_verdict", {}}};
-  for (const Record& columns : {of_the_point, every_row_column(), parts_record({}, of_every_tier), Summary::columns()})
+  for (const Record& columns :
+       {of_the_point, in_columns(every_column(), {}), parts_record({}, of_every_tier), Summary::columns()})
     points_.require_other_names(columns);
   require_claims_to_run(points_);
 }

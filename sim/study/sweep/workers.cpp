@@ -21,8 +21,8 @@ PointRecord run_rows(Scenario& scenario) {
   RunOptions options;
   options.isolates_flow_engine = false;
   const StudyResult result = run_experiment(scenario, options);
-  std::vector<std::string> remarks = cautions_of(result);
-  if (result.status() != Status::fine) remarks.insert(remarks.begin(), failures_of(result));
+  std::vector<std::string> remarks = failures_of(result);
+  std::ranges::copy(cautions_of(result), std::back_inserter(remarks));
   PointRecord record{.status = result.status(), .message = join(remarks, "; ")};
   for (Record& row : result_records(experiment, result)) record.rows.push_back({std::move(row)});
   record.counts = {{"counts_verdict", verdict_value(result.counts_verdict)}};

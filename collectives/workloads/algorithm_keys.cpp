@@ -1,40 +1,14 @@
-// The keys of the user's constants and algorithms.
+#include "collectives/workloads/algorithm_keys.hpp"
+
 #include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
 
 #include "collectives/formulas/formulas.hpp"
 #include "common/text.hpp"
-#include "sim/experiment/sections.hpp"
 
 namespace fabricheck {
 namespace {
-
-// In seconds, bytes, bytes per second or watts.
-double parse_constant(std::string_view text) {
-  const bool is_negative = (text = trim(text)).starts_with('-');
-  if (is_negative) text.remove_prefix(1);
-  using Parse = double (*)(std::string_view);
-  constexpr std::array<Parse, 5> parsers{parse_fraction,
-                                         [](std::string_view own) { return parse_duration(own).seconds; },
-                                         [](std::string_view own) { return real(parse_size(own)); },
-                                         [](std::string_view own) { return parse_bandwidth(own).bytes_per_second; },
-                                         [](std::string_view own) { return parse_power(own).watts; }};
-  std::set<double> values;
-  for (const Parse parse : parsers) {
-    try {
-      values.insert(parse(text));
-    } catch (const Error&) {
-      continue;  // it is not of this kind
-    }
-  }
-  if (values.empty())
-    throw bad_input(in_quotes(text) + " is no number, time, size, speed or power, such as 3, 1us, 4KiB or 50GB/s");
-  const bool ends_in_prefix = std::string_view("kmgtp").find(lower(text).back()) != std::string_view::npos;
-  if (values.size() > 1 || ends_in_prefix)
-    throw bad_input(in_quotes(text) + " is ambiguous; write the whole unit, as in 1GB, 1GiB, 1Gbps or 1ms");
-  return is_negative ? -*values.begin() : *values.begin();
-}
 
 template <class Spec, class Member>
 typename KeyOf<Spec>::Read into_formula(Member Spec::*member) {
@@ -86,7 +60,6 @@ const KeyTable<AlgorithmKeys>& algorithm_keys() {
   constexpr std::string_view formulas = "algorithms without a file";
   // clang-format off
   static const KeyTable<AlgorithmKeys> table{"Your own algorithms", {
-    Row("constants.*", KeyType::text, "A number, time, size, speed or power, which formulas get in seconds, bytes and watts"),
     Row("algorithms.*", KeyType::section, "One algorithm, under a name of your choice"),
     Row("algorithms.*.file", takes::file, &AlgorithmKeys::file, "An algorithm in MSCCL's XML, in place of formulas").see("algorithms.md#msccl-files"),
     Row("algorithms.*.slices", takes::count, &AlgorithmKeys::slices, "Each block runs this many times, on that part of each chunk")
@@ -104,29 +77,14 @@ const KeyTable<AlgorithmKeys>& algorithm_keys() {
 
 }  // namespace
 
-std::vector<KeySection> algorithm_sections() { return {algorithm_keys().section(), phase_keys().section()}; }
+std::vector<KeySection> own_algorithm_sections() { return {algorithm_keys().section(), phase_keys().section()}; }
 
-Record read_constants(KeyReader& keys) {
-  Record constants;
-  for (const std::string& item : keys.named_items("constants")) {
-    const std::string name = item.substr(item.find('.') + 1);
-    try {
-      const std::optional<std::string> text = keys.text(item);
-      if (!can_name_variable(name))
-        throw bad_input("a constant's name is letters, digits and _, and not that of a function");
-      if (text) constants.push_back({name, parse_constant(*text)});
-    } catch (const Error& error) {
-      keys.fail(item, error.what());
-    }
-  }
-  return constants;
-}
-
-std::vector<OwnAlgorithm> read_own_algorithms(KeyReader& keys) {
-  std::vector<OwnAlgorithm> algorithms;
+OwnAlgorithms read_own_algorithms(KeyReader& keys) {
+  OwnAlgorithms algorithms;
   for (const std::string& item : keys.named_items("algorithms")) {
     AlgorithmKeys own{{item.substr(item.find('.') + 1), item}};
-    if (std::ranges::count(find_key("job.algorithms")->choices, bare_name(own.name), bare_name) > 0)
+    if (std::ranges::count(algorithm_catalogue(), bare_name(own.name),
+                           [](const Algorithm& ours) { return bare_name(ours.name); }) > 0)
       keys.fail(item, "a built-in algorithm has this name; choose another, such as my-" + printable(own.name));
     if (printable(own.name) != own.name) keys.fail(item, "a name must be printable");
     keys.add_name(own.name);
@@ -135,12 +93,41 @@ std::vector<OwnAlgorithm> read_own_algorithms(KeyReader& keys) {
       algorithms.push_back({algorithm_of(own)});
       continue;
     }
-    algorithms.push_back({{.collective = own.collective, .name = own.name, .origin = Origin::file},
+    algorithms.push_back({{.collective = own.collective, .name = own.name},
                           own.file.value_or(""),
                           keys.has(item + ".collective"),
                           own.slices});
   }
   return algorithms;
+}
+
+const NamedAlgorithm* find_own_algorithm(const OwnAlgorithms& all, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(all, [name](const NamedAlgorithm& own) { return own.algorithm.name == name; });
+  return found == all.end() ? nullptr : &*found;
+}
+
+NamedAlgorithm read_algorithm(KeyReader& keys, const std::string& path, Collective collective,
+                              const OwnAlgorithms& own) {
+  const std::optional<std::string> name = keys.choice(path);
+  if (!name) return {};
+  if (const NamedAlgorithm* users = find_own_algorithm(own, *name)) {
+    NamedAlgorithm named = *users;
+    Algorithm& algorithm = named.algorithm;
+    if (users->names_collective && algorithm.collective != collective) {
+      keys.fail(path, fmt::format("this is for {}, but algorithms.{}.collective is {}", name_of(collective), *name,
+                                  name_of(algorithm.collective)));
+    }
+    algorithm.collective = collective;
+    return named;
+  }
+  if (const Algorithm* algorithm = find_algorithm(collective, *name)) return {*algorithm};
+  std::vector<std::string> others;
+  for (const Algorithm& other : algorithm_catalogue()) {
+    if (other.collective == collective) others.emplace_back(other.name);
+  }
+  keys.fail(path, fmt::format("{} has no algorithm {}; it has {}", name_of(collective), *name, join(others, ", ")));
+  return {};
 }
 
 }  // namespace fabricheck

@@ -1,10 +1,7 @@
-// The keys of a training step.
-#include "sim/experiment/sections.hpp"
+#include "collectives/workloads/training/keys.hpp"
 
 namespace fabricheck {
 namespace {
-
-const std::string training_path = "workload.training";
 
 const KeyTable<TrainingSpec>& training_keys() {
   using Row = KeyOf<TrainingSpec>;
@@ -15,6 +12,7 @@ const KeyTable<TrainingSpec>& training_keys() {
   constexpr Count few = 1U << 14U, many = 1U << 24U;
   // clang-format off
   static const KeyTable<Spec> table{"A training step", {
+    Row("workload.training", KeyType::section, "One step of training a transformer").see("training.md"),
     Row("workload.training.model", KeyType::section, "A transformer"),
     count("model.layers", &Spec::layers, few, "Its layers").required(),
     count("model.hidden", &Spec::hidden, many, "Their width").required(),
@@ -60,10 +58,11 @@ const KeyTable<TrainingSpec>& training_keys() {
 
 KeySection training_section() { return training_keys().section(); }
 
-TrainingSpec read_training(KeyReader& keys) {
+TrainingSpec read_training(KeyReader& keys, const std::string& path) {
+  const std::string training_path = path + ".training";
   TrainingSpec spec;
   keys.assume(training_path + ".parallel.order", {"tensor", "context", "data", "pipeline"});
-  training_keys().read(keys, spec);
+  training_keys().read(keys, spec, path);
   if (keys.has(training_path + ".flops") == keys.has(training_path + ".layer_time"))
     keys.fail(training_path, "give one of flops and layer_time, as in flops: 400T; the compute rate has no default");
   return spec;

@@ -1,9 +1,9 @@
-// The keys of the model of NCCL.
+#include "collectives/nccl/keys.hpp"
+
 #include <fmt/format.h>
 
 #include "collectives/nccl/constants.hpp"
 #include "common/tolerances.hpp"
-#include "sim/experiment/sections.hpp"
 
 namespace fabricheck {
 namespace {
@@ -51,30 +51,17 @@ const KeyTable<NcclSpec>& nccl_keys() {
 
 KeySection nccl_section() { return nccl_keys().section(); }
 
-NcclSpec read_nccl(KeyReader& keys, const Experiment& experiment) {
+NcclSpec read_nccl(KeyReader& keys, std::optional<double> link_efficiency) {
+  keys.assume("nccl.efficiency", {fmt::format("{}", link_efficiency.value_or(nccl::rail_efficiency))});
   NcclSpec spec;
-  if (!experiment.runs_any(&Algorithm::is_nccl)) return spec;
-  const double efficiency = keys.has("fabric.efficiency") ? experiment.fabric.efficiency : nccl::rail_efficiency;
-  if (!keys.has_failed("fabric.efficiency")) keys.assume("nccl.efficiency", {fmt::format("{}", efficiency)});
   nccl_keys().read(keys, spec);
-  if (!experiment.fabric.scale_up && !keys.has_failed("fabric.scale_up"))
-    keys.fail("fabric.scale_up", "nccl needs the rate of NVLink; add it, as in scale_up: {bandwidth: 450GB/s}");
-
   const double sustained = spec.efficiency.value_or(0) * spec.factors.rail;
-  if (sustained > experiment.fabric.efficiency * (1 + tolerance::rounding)) {
+  if (sustained > link_efficiency.value_or(1) * (1 + tolerance::rounding)) {
     keys.note(fmt::format(
         "nccl.efficiency times nccl.factors.rail is {:.4g}, but fabric.efficiency lets the links carry only {:.4g} of "
         "their line rate. Large sizes will replay slower than predicted for that reason alone",
-        sustained, experiment.fabric.efficiency));
+        sustained, link_efficiency.value_or(1)));
   }
-
-  if (std::ranges::all_of(experiment.job.algorithms, &Algorithm::is_nccl)) {
-    for (const char* path : {"model.alpha", "model.beta", "job.reduce_rate"})
-      keys.note_ignored(path, "nccl has constants of its own, which nccl.factors corrects");
-  }
-  if (experiment.workload && (experiment.alpha || experiment.beta) &&
-      std::ranges::any_of(experiment.workload->algorithms, &Algorithm::is_nccl))
-    keys.note("model.alpha and model.beta do not apply to the collectives that nccl runs; nccl.factors corrects those");
   return spec;
 }
 

@@ -1,0 +1,131 @@
+// A training step as a workload.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "collectives/workloads/catalogue.hpp"
+#include "collectives/workloads/training/formula.hpp"
+#include "collectives/workloads/training/keys.hpp"
+#include "collectives/workloads/training/step_program.hpp"
+#include "common/text.hpp"
+#include "common/tolerances.hpp"
+
+namespace fabricheck {
+namespace {
+
+Columns training_columns() {
+  Columns columns;
+  for (const std::size_t term : step_terms) columns.push_back({.name = column::step_term(term), .is_predicted = true});
+  columns.insert(columns.end(), {{column::network_share},
+                                 {column::tokens_per_second},
+                                 {.name = column::busiest_tier, .is_text = true},
+                                 {column::busiest_load}});
+  for (std::size_t axis = 0; axis < parallel_axes; ++axis) {
+    for (const char* unit : {"transfers", "bytes"})
+      columns.insert(columns.end(), {{.name = column::of_axis("model_", axis, unit), .is_predicted = true},
+                                     {column::of_axis("", axis, unit)}});
+  }
+  return columns;
+}
+
+// It has the first rank of each stage.
+TimelineSpec timeline_of(const TrainingLayout& layout) {
+  const Count chunks = layout.spec.interleave;
+  return {layout.stride(ParallelAxis::pipeline),
+          layout.spec.pipeline,
+          {{"passes_per_stage", 2 * layout.micro_batches * chunks}},
+          [chunks](Count stage, std::uint32_t origin) -> Record {
+            const Pass pass = Pass::from_origin(origin, chunks);
+            return {{"stage", stage},
+                    {"micro_batch", Count{pass.micro_batch}},
+                    {"chunk", Count{pass.chunk}},
+                    {"direction", std::string(pass.is_backward ? "backward" : "forward")}};
+          }};
+}
+
+void report_traffic(const Record& predicted, std::size_t axis, const AxisTraffic& counted, Row& row) {
+  append(row.fields, {{column::of_axis("", axis, "transfers"), counted.transfers},
+                      {column::of_axis("", axis, "bytes"), counted.bytes}});
+  const auto transfers = std::get<Count>(value_of(predicted, column::of_axis("model_", axis, "transfers")));
+  const auto bytes = std::get<double>(value_of(predicted, column::of_axis("model_", axis, "bytes")));
+  if (counted.transfers == transfers && std::fabs(counted.bytes - bytes) <= tolerance::replay * bytes) return;
+  row.remarks.push_back(
+      {Remark::Kind::failure,
+       fmt::format("the {} axis had {} transfers and {:.0f} bytes, but the formula counts {} and {:.0f}",
+                   step_term_names.at(axis), counted.transfers, counted.bytes, transfers, bytes)});
+}
+
+class TrainingWorkload : public Workload {
+ public:
+  TrainingWorkload(TrainingSpec spec, AlgorithmsByCollective algorithms, bool is_lockstep)
+      : Workload("training", Basis::formula),
+        spec_(std::move(spec)),
+        algorithms_(std::move(algorithms)),
+        is_lockstep_(is_lockstep) {
+    if (spec_.expert == 1) algorithms_.at(index(Collective::all_to_all)) = {};
+  }
+
+  std::vector<std::string> load(const ServerFacts& server) override {
+    if (server.accelerators == 1 || server.is_scale_up_stated) return {};
+    throw bad_key("fabric.scale_up",
+                  fmt::format("a training step's time depends on what joins the {} of a server; write scale_up: "
+                              "{{bandwidth: 450GB/s}} with the rate of your NVLink or its like, or scale_up: none",
+                              counted(server.accelerators, "accelerator")));
+  }
+
+  [[nodiscard]] std::shared_ptr<const Program> program(const JobContext& context) const override {
+    return std::make_shared<const Program>(step_program({spec_, context.shape.ranks}, algorithms_, is_lockstep_));
+  }
+
+  [[nodiscard]] Prediction predict(const JobContext& context) const override {
+    const TrainingLayout layout(spec_, context.shape.ranks);
+    lone_pipeline(layout);  // throws if the step is past the limits of a program
+    Prediction prediction = blank_prediction(context);
+    predict_step(layout, algorithms_, context, prediction);
+    prediction.timeline = timeline_of(layout);
+    return prediction;
+  }
+
+  void report(const Prediction& prediction, const JobContext& context, const Execution& execution,
+              Row& row) const override {
+    const double without_network = context.ideal_time(lone_pipeline({spec_, prediction.ranks}), {0, HUGE_VAL}, {});
+    const auto per_second = [&execution](double amount) { return execution.time > 0 ? amount / execution.time : 0; };
+    append(row.fields,
+           {{column::network_share, per_second(std::max(0.0, execution.time - execution.lateness - without_network))},
+            {column::tokens_per_second, per_second(real(spec_.global_batch) * real(spec_.sequence))},
+            {column::busiest_tier, or_null(execution.busiest_tier)},
+            {column::busiest_load, per_second(execution.busiest_seconds)}});
+    for (std::size_t axis = 0; axis < parallel_axes; ++axis)
+      report_traffic(prediction.fields, axis, execution.traffic.at(axis), row);
+  }
+
+  [[nodiscard]] std::string details(const Prediction& prediction, const Record& row,
+                                    const Style& style) const override {
+    return step_as_table({spec_, prediction.ranks}, prediction, row, style);
+  }
+
+  [[nodiscard]] Columns columns() const override { return training_columns(); }
+  [[nodiscard]] std::span<const Algorithm> algorithms() const override { return algorithms_; }
+
+ private:
+  TrainingSpec spec_;
+  AlgorithmsByCollective algorithms_;
+  bool is_lockstep_;
+};
+
+std::shared_ptr<Workload> read_training_workload(KeyReader& keys, const std::string& path,
+                                                 const WorkloadEnvironment& environment) {
+  const AlgorithmsByCollective algorithms = read_workload_algorithms(keys, path, environment, false);
+  const TrainingSpec spec = read_training(keys, path);
+  if (environment.is_lockstep && spec.zero == 3)
+    keys.note("lockstep changes nothing with zero: 3, which has no collectives at the end of the step to wait for");
+  return std::make_shared<TrainingWorkload>(spec, algorithms, environment.is_lockstep);
+}
+
+}  // namespace
+
+WorkloadKind training_workloads() {
+  return {"training", training_section(), training_columns(), read_training_workload};
+}
+
+}  // namespace fabricheck
