@@ -1,5 +1,7 @@
 #include "topology/port_names.hpp"
 
+#include <map>
+
 #include "common/scanner.hpp"
 #include "common/text.hpp"
 
@@ -19,11 +21,28 @@ std::optional<std::uint32_t> port_number(std::string_view text) {
 }
 
 std::string port_key(std::string_view text) {
+  // Switches print these words in full or short, and a sheet may leave out the plain ones.
+  static const std::map<std::string, std::string> short_words{{"ethernet", ""},
+                                                              {"eth", ""},
+                                                              {"et", ""},
+                                                              {"e", ""},
+                                                              {"gigabitethernet", "gi"},
+                                                              {"tengigabitethernet", "te"},
+                                                              {"tengige", "te"},
+                                                              {"twentyfivegige", "twe"},
+                                                              {"fortygigabitethernet", "fo"},
+                                                              {"fortygige", "fo"},
+                                                              {"hundredgigabitethernet", "hu"},
+                                                              {"hundredgige", "hu"},
+                                                              {"fourhundredgige", "fh"}};
   const std::optional<std::uint32_t> number = port_number(text);
   if (number) return std::to_string(*number);
   std::string key = lower(text);
   std::erase_if(key, [](char c) { return c == ' ' || c == '_'; });
-  return key;
+  const std::string word = key.substr(0, key.find_first_of("0123456789"));
+  if (word == "ib" && key.find('/') != std::string::npos) return key.substr(word.size());
+  const auto found = short_words.find(word);
+  return found == short_words.end() ? key : found->second + key.substr(word.size());
 }
 
 }  // namespace fabricheck

@@ -178,7 +178,8 @@ def test_the_chips_of_a_director_stay_and_their_links_are_copper():
 def test_a_director_has_no_price():
     text = link_info(director(), 8)
     assert "fabric.prices: the fabric has a director" in refusal(text, prices={"switch": 10})
-    by_chip = imported(exported(imported(text), "cables"), prices={"switch": 10})
+    by_chip = imported(exported(imported(text), "cables"),
+                       prices={"switch": 10, "transceiver": 0, "fibre": 0, "copper": 0, "nic": 0})
     assert answer("build", by_chip)["graph"]["cost"] == 50
 
 

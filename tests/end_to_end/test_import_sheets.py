@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from dumps import cables_of, findings_of, forwarding_tables, imported, refusal, servers_of, two_tiers
+from dumps import cables_of, dump, findings_of, forwarding_tables, imported, refusal, servers_of, two_tiers
 from graphs import exported
 from support import GB, US, answer, assert_holds, exactly, fat_tree, invoke, logged_result, parse_csv, result, setting
 
@@ -51,7 +51,12 @@ def test_a_host_is_known_without_a_tier(header, end, endpoint):
 @pytest.mark.parametrize("rows, words", [
     (["a,1,sw,1", "b,1,sw,2"], "2: no port is written as a host's"),
     (["a,ib0,sw,1", "b,1,sw,2"], "3: 'b' has only this cable"),
-    (["a,ib0,sw,eth1", "b,ib0,sw,eth2"], "2: 'a' and 'sw' both look like hosts")])
+    (["a,ib0,sw,eth1", "b,ib0,sw,eth2"], "2: 'a' and 'sw' both look like hosts"),
+    *((["a,eth0,la,1", "b,eth0,lb,1", f"la,2,top,{port}1", f"lb,2,top,{port}2"], "4: 'top' has a port that is written")
+      for port in ("Eth", "eth", "IB", "top:", "top swp")),
+    (["a,ib0,la,1", "b,ib0,lb,1", "la,2,top,swp1", "lb,2,top,eth0"], "4: 'top' has a port that is written"),
+    (["h1,ib0,la,1", "h2,ib0,lb,1", "h3,1,la,2", "h3,2,lb,2"], "4: 'h3' is named like a host"),
+    (["a,ib0,la,1", "store,1,la,2", "store,2,la,3"], "3: 'store' is cabled to only one switch")])
 def test_a_sheet_that_does_not_tell_its_hosts_needs_tiers(rows, words):
     said = refused("from,from_port,to,to_port", rows)
     assert f"fabric.txt:{words}" in said and "`tier`" in said
@@ -122,7 +127,9 @@ def test_tables_cannot_follow_named_ports():
     ("fe80::{host}%ib0", "fe80::{host}%ib0"), ("::ffff:10.0.0.{host}", "::ffff:10.0.0.{host}"),
     ("0c:42:a1:00:00:0{host}", "0c:42:a1:00:00:0{host}"), ("gpu{host}.example.org", "gpu{host}.example.org"),
     ("gpu{host} mlx5_{i}", "gpu{host}"), ("gpu{host}:mlx5_{i}", "gpu{host}"), ("gpu{host}: nic {i}", "gpu{host}"),
-    ("gpu{host} {i}", "gpu{host}"), ("gpu{host}.{i}", "gpu{host}"), ("DGX 0{host} HCA-{i}", "DGX_0{host}"),
+    ("gpu{host}:{i}", "gpu{host}"), ("gpu{host}.{i}", "gpu{host}"), ("DGX 0{host} HCA-{i}", "DGX_0{host}"),
+    ("0002:c903:00aa:000{host}", "0002:c903:00aa:000{host}"), ("0c42.a1aa.000{host}", "0c42.a1aa.000{host}"),
+    ("r1 n{host}.ib{i}", "r1_n{host}"), ("gpu{host} Port {i}", "gpu{host}"), ("r{host} node", "r{host}_node"),
     ("10.0.0.{host} mlx5_{i}", "10.0.0.{host}"), ("10.0.0.{host}:{i}", "10.0.0.{host}"),
     ("10.0.0.{host}.{i}", "10.0.0.{host}"), ("fd00::{host} mlx5_{i}", "fd00::{host}"),
     ("fd00::{host}:mlx5_{i}", "fd00::{host}"), ("[fd00::{host}]:{i}", "[fd00::{host}]"),
@@ -148,7 +155,10 @@ def test_adapters_after_a_blank_share_scale_up_links():
                  simulated_s=exactly(2 * (GB / 2 / 450e9 + US) + 2 * (GB / 4 / 50e9 + 1.3 * US)))
 
 
-@pytest.mark.parametrize("names", [["Server 1", "Server 2"], ["my host.0", "my host.1"], ["a.pod.left", "a.pod.right"]])
+@pytest.mark.parametrize("names", [
+    ["Server 1", "Server 2"], ["my host.0", "my host.1"], ["a.pod.left", "a.pod.right"], ["HGX B200-1", "HGX B200-2"],
+    ["Big Box 1", "Big Box 2"], ["Host X", "Host Y"], ["r1 u1", "r1 u2"], ["r1:u1", "r1:u2"], ["r1.u1", "r1.u2"],
+    ["H100 1", "H100 2"], ["g1.ib0", "g1.left"], ["g1 left", "g1"]])
 def test_names_that_could_be_servers_or_adapters(names):
     assert "give this row's server in a column `server`" in refused(TIERED, on_one_switch(names))
 
@@ -175,3 +185,53 @@ def test_a_host_with_ports_from_0():
 
 def test_a_sheet_without_its_far_ports_is_refused():
     assert "needs one column to_port" in refusal("StartDevice,StartPort,EndDevice\na,1,sw\n")
+
+
+def test_a_host_in_a_dump_is_all_before_its_adapter():
+    experiment = imported(dump(two_tiers([f"HGX B200-{host} mlx5_{i}" for host in (1, 2) for i in (0, 1)])))
+    assert [server for _, server in servers_of(experiment)] == ["HGX_B200-1"] * 2 + ["HGX_B200-2"] * 2
+
+
+def test_an_export_gives_the_servers_of_names_that_are_in_doubt():
+    experiment = imported(dump(two_tiers(["a left", "a right", "b left", "b right"])))
+    assert [server for _, server in servers_of(imported(exported(experiment, "cables")))] == list("aabb")
+
+
+@pytest.mark.parametrize("title", ["state", "Status", "Link Status"])
+def test_only_live_cables_count(title):
+    states = ["Active", "UP", "", "Polling", "Link Down", "Inactive", "planned", "not connected"]
+    rows = [f"{row},{state}" for row, state in zip(on_one_switch("abcdefgh"), states)]
+    assert [server for _, server in servers_of(sheet(f"{TIERED},{title}", rows))] == list("abc")
+    assert "fabric.txt:2: the state 'Init' is unknown" in refused(f"{TIERED},{title}", ["a,1,sw,1,endpoint,Init"])
+
+
+def with_width(cells, title="Speed"):
+    return f"{TIERED},{title},Width", [f"{row},{cells}" for row in on_one_switch("ab")]
+
+
+@pytest.mark.parametrize("cells, title, gbps", [
+    ("NDR,2x", "Speed", 200), ("HDR,1", "Speed", 50), ("2xNDR,X2", "Speed", 200), ("HDR100,2x", "Speed", 100),
+    ("NDR,", "Speed", 400), ("400G,4x", "Speed", 400), ("100,4x", "speed_gbps", 100)])
+def test_a_width_counts_the_lanes(cells, title, gbps):
+    assert [speed for _, speed in cables_of(sheet(*with_width(cells, title))).values()] == [gbps] * 2
+
+
+@pytest.mark.parametrize("cells, words", [("4xNDR,2x", "does not have the width"), ("NDR,3x", "'3x' is no width"),
+                                          ("100G,4x", "the speed of a lane or of the cable")])
+def test_a_width_that_leaves_the_speed_unclear(cells, words):
+    assert words in refused(*with_width(cells))
+
+
+@pytest.mark.parametrize("one, other", [("Ethernet1/1", "Eth1/1"), ("Ethernet7", "Et7"), ("IB1/1", "1/1"),
+                                        ("HundredGigE1/0/1", "Hu1/0/1")])
+def test_a_port_in_two_spellings_is_one_port(one, other):
+    rows = ["a.0,1,la,1,endpoint", "b.0,1,lb,1,endpoint", f"la,{one},lb,{one},local", f"lb,{other},la,{other},local"]
+    assert len(parse_csv(exported(sheet(TIERED, rows), "cables"))) == 3
+
+
+def test_a_run_asks_about_slow_adapters_whose_names_differ_by_server():
+    rows = [f"10.0.{i}.{host},1,sw,{3 * host + i + 1},endpoint,{gbps},h{host}"
+            for host in range(3) for i, gbps in enumerate([400, 400, 100])]
+    experiment = sheet(TIERED + ",speed_gbps,server", rows)
+    assert "fabric.adapters: this key is required" in invoke("run", experiment, status=2).stderr
+    assert result(experiment, "ring", "1MB", "fabric.adapters=['10.0.[01].*']")["ranks"] == 6

@@ -11,11 +11,12 @@ std::string server_at(const Fabric& fabric, VertexId vertex) {
   return fabric.is_endpoint(vertex) ? fabric.name(fabric.servers().server_of(EndpointId{index(vertex)})) : "";
 }
 
-// Whether an import would take some endpoint's name for that of another server.
+// Whether an import would take some endpoint's name for that of another server, or be in doubt.
 bool needs_server_column(const Fabric& fabric) {
   if (!fabric.traits().identities) return false;
   for (const VertexId endpoint : fabric.endpoints()) {
-    if (split_host_name(fabric.name(endpoint)).value_or(HostName()).server != server_at(fabric, endpoint)) return true;
+    const HostName host = split_host_name(fabric.name(endpoint)).value_or(HostName());
+    if (host.server != server_at(fabric, endpoint) || !host.stem.empty()) return true;
   }
   return false;
 }

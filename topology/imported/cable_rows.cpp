@@ -126,13 +126,13 @@ class RowAdder {
     if (!row.server.empty()) return in_given_server(end.device, row.server);
     if (servers.size() == 1) return in_given_server(end.device, *servers.begin());
     const std::optional<HostName> host = split_host_name(end.device, port_names_adapter);
-    bool is_clear = host && servers.empty();
-    if (is_clear && host->adapter.empty() && !port_names_adapter && !is_address(end.device)) {
-      // Names that differ only after their last dot may be the adapters of one server.
-      const std::string stem = end.device.substr(0, end.device.rfind('.'));
-      is_clear = stem == end.device || dotted_names_.try_emplace(stem, end.device).first->second == end.device;
+    if (host && servers.empty()) {
+      // A name that is in doubt must share its possible server with no other name.
+      const bool is_in_doubt = !host->stem.empty();
+      const auto& [first, was_in_doubt] =
+          first_names_.try_emplace(is_in_doubt ? host->stem : host->server, end.device, is_in_doubt).first->second;
+      if (first == end.device || !(is_in_doubt || was_in_doubt)) return *host;
     }
-    if (host && is_clear) return *host;
     throw error(row, fmt::format("{} could be a server or one of a server's adapters; give this row's server in a "
                                  "column `server`",
                                  in_quotes(end.device)));
@@ -163,7 +163,8 @@ class RowAdder {
   std::set<std::string> hosts_;
   std::unordered_map<std::string, Written> written_;
   std::map<std::pair<std::string, std::string>, Count> adapters_;  // by given server and short name
-  std::map<std::string, std::string> switch_spellings_, server_spellings_, dotted_names_;
+  std::map<std::string, std::string> switch_spellings_, server_spellings_;
+  std::map<std::string, std::pair<std::string, bool>> first_names_;  // by server, and whether it is in doubt
 };
 
 }  // namespace

@@ -91,4 +91,22 @@ CableSpeed speed_in_cell(std::string_view cell, const std::string& unit) {
   }
 }
 
+void apply_width(CableSpeed& speed, std::string_view cell, std::string_view width, bool is_of_cable) {
+  if (width.empty() || !speed.gbps) return;
+  const std::string times = replace_all(lower(width), "x", "") + "x";
+  const std::uint32_t lanes = infiniband_link(times).lanes;
+  if (lanes == 0) throw bad_input(in_quotes(width) + " is no width; write 1x, 2x, 4x, 8x or 12x");
+  constexpr double fastest_lane = 212.5;  // XDR's signalling rate
+  if (const std::optional<double> gbps = infiniband_link(times + std::string(cell)).gbps) {
+    speed = {gbps, lanes};
+  } else if (speed.lanes != 0 && speed.lanes != lanes) {
+    throw bad_input(fmt::format("the speed {} does not have the width {}", in_quotes(cell), in_quotes(width)));
+  } else if (!is_of_cable && lanes > 1 && *speed.gbps <= fastest_lane && !infiniband_link(cell).gbps) {
+    throw bad_input(
+        fmt::format("{} beside a width could be the speed of a lane or of the cable; write a rate such as "
+                    "NDR, or give the cable's in a column speed_gbps",
+                    in_quotes(cell)));
+  }
+}
+
 }  // namespace fabricheck

@@ -15,4 +15,7 @@ std::optional<std::string> speed_unit_in(std::string_view title);
 // A speed as an experiment has it, or a bare number of the column's unit. A cell such as "n/a" has none.
 CableSpeed speed_in_cell(std::string_view cell, const std::string& unit);
 
+// Joins a width such as 2x to the speed in `cell`. `is_of_cable` says that a number there is not the speed of one lane.
+void apply_width(CableSpeed& speed, std::string_view cell, std::string_view width, bool is_of_cable);
+
 }  // namespace fabricheck

@@ -11,6 +11,19 @@
 namespace fabricheck {
 namespace {
 
+// Switches too have ports such as Eth1, IB2 or spine1:1, but they count them from 1.
+bool could_be_switch_port(const CableRow::End& end) {
+  const std::string port = lower(after_name(end.port, end.device).value_or(end.port));
+  if (!names_adapter(port)) return !port.starts_with("ib port");
+  const std::size_t number = port.find_first_of("0123456789");
+  return (port.substr(0, number) == "eth" || port.substr(0, number) == "ib") && port[number] != '0';
+}
+
+std::string without_digits(std::string name) {
+  std::erase_if(name, is_digit);
+  return name;
+}
+
 class HostFinder {
  public:
   HostFinder(const std::vector<CableRow>& rows, const Inventory& inventory) : rows_(rows), inventory_(inventory) {
@@ -20,9 +33,13 @@ class HostFinder {
         const CableRow::End& end = row.ends.at(side);
         Device& device = *devices.at(side);
         device.ports.insert(port_key(end.port));
-        device.looks_like_host |=
-            has_host_port(end) || names_adapter(end.device) ||
+        device.neighbours.insert(devices.at(1 - side));
+        const bool is_named_as_host =
+            names_adapter(end.device) ||
             (!row.server.empty() && (end.device == row.server || after_name(end.device, row.server)));
+        device.looks_like_host |= is_named_as_host || has_host_port(end);
+        device.is_plainly_host |= is_named_as_host || !could_be_switch_port(end);
+        device.has_other_port |= !is_named_as_host && !has_host_port(end);
         if (row.cable.tier == Tier::endpoint) device.across.push_back(devices.at(1 - side));
         if (row.cable.tier && row.cable.tier != Tier::endpoint) device.is_stated_switch = true;
       }
@@ -38,7 +55,10 @@ class HostFinder {
     std::set<std::string> hosts;
     for (auto& [name, device] : devices_) {
       if (!device.side) device.is_host = device.looks_like_host && !device.is_stated_switch;
-      if (device.is_host) hosts.insert(name);
+      if (!device.is_host) continue;
+      hosts.insert(name);
+      host_stems_.insert(without_digits(name));
+      has_plain_host_ |= device.is_plainly_host;
     }
     for (const CableRow& row : rows_) check(row, !hosts.empty());
     return hosts;
@@ -47,8 +67,10 @@ class HostFinder {
  private:
   struct Device {
     std::set<std::string> ports;
+    std::set<const Device*> neighbours;
     std::vector<Device*> across;  // its cables of the tier `endpoint`
     bool is_stated_switch = false, looks_like_host = false, is_host = false;
+    bool is_plainly_host = false, has_other_port = false;  // by its name and ports alone
     std::optional<std::size_t> side;
   };
 
@@ -107,14 +129,31 @@ class HostFinder {
     if (hosts == 2) throw error(both() + " both look like hosts" + remedy);
     for (const CableRow::End& end : row.ends) {
       const Device& device = devices_.at(end.device);
-      if (hosts == 0 && device.ports.size() == 1)
-        throw error(in_quotes(end.device) + " has only this cable, and could be a host or a switch" + remedy);
+      if (device.side || device.is_stated_switch) continue;
+      const std::string_view doubt = doubt_about(end.device, device, hosts == 0);
+      if (!doubt.empty())
+        throw error(fmt::format("{} {}, and could be a host or a switch{}", in_quotes(end.device), doubt, remedy));
     }
+  }
+
+  // Empty if there is none. No row gives the device's tier.
+  [[nodiscard]] std::string_view doubt_about(const std::string& name, const Device& device,
+                                             bool is_between_switches) const {
+    if (device.is_host) {
+      const bool is_clear = device.is_plainly_host || (device.ports.size() == 1 && !has_plain_host_);
+      return is_clear && !device.has_other_port ? "" : "has a port that is written as a switch's may be";
+    }
+    if (!is_between_switches) return "";
+    if (device.ports.size() == 1) return "has only this cable";
+    if (device.neighbours.size() == 1) return "is cabled to only one switch";
+    return host_stems_.contains(without_digits(name)) ? "is named like a host but has no port like a host's" : "";
   }
 
   const std::vector<CableRow>& rows_;
   const Inventory& inventory_;
   std::unordered_map<std::string, Device> devices_;
+  std::set<std::string> host_stems_;  // their names without digits
+  bool has_plain_host_ = false;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "common/text.hpp"
 #include "topology/imported/names.hpp"
+#include "topology/port_names.hpp"
 
 namespace fabricheck {
 namespace {
@@ -20,19 +21,32 @@ HostName parted_at(std::string_view name, std::size_t mark) {
   return {joined_words(server, "_"), adapter_name(name.substr(mark + 1))};
 }
 
-// The last dot parts an adapter from its server, but gpu1.example.org is a server.
-std::size_t dot_before_adapter(std::string_view name, bool adapter_is_elsewhere) {
+// The last dot parts an adapter from its server, but gpu1.example.org is a server, and rack1.node1 may be one.
+HostName parted_at_dot(std::string_view name, bool adapter_is_elsewhere) {
   const std::size_t dot = name.rfind('.');
-  if (dot == absent) return absent;
+  if (dot == absent) return parted_at(name, absent);
   const std::string_view last = name.substr(dot + 1);
-  const bool is_adapter =
-      adapter_is_elsewhere ? is_numeral(last) || names_adapter(last) : has_digit(last) || dot == name.find('.');
-  return is_adapter ? dot : absent;
+  if (is_numeral(last) || names_adapter(last)) return parted_at(name, dot);
+  if (adapter_is_elsewhere) return parted_at(name, absent);
+  HostName host = parted_at(name, has_digit(last) || dot == name.find('.') ? dot : absent);
+  const bool is_lettered_port = last.size() == 1 && has_digit(name);  // as in node3.a
+  if (host.adapter.empty() || !(port_number(last) || is_lettered_port)) host.stem = name.substr(0, dot);
+  return host;
+}
+
+// As in 0002:c903:000e:0b72 or 0c42.a103.0001.
+bool is_grouped_address(std::string_view text) {
+  const bool has_colons = text.find(':') != absent;
+  const std::vector<std::string_view> groups = split(text, has_colons ? ':' : '.');
+  return (groups.size() == 3 || groups.size() == 4) && std::ranges::all_of(groups, [](std::string_view group) {
+           return group.size() == 4 && group.find_first_not_of("0123456789abcdefABCDEF") == absent;
+         });
 }
 
 }  // namespace
 
 bool is_address(std::string_view text) {
+  if (is_grouped_address(text)) return true;
   if (const std::size_t slash = text.rfind('/'); slash != absent && is_numeral(text.substr(slash + 1)))
     text = text.substr(0, slash);
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
@@ -68,21 +82,35 @@ std::optional<std::string_view> after_name(std::string_view text, std::string_vi
   return trim(text.substr(name.size() + 1));
 }
 
+std::size_t mark_before_adapter(std::string_view text) {
+  for (std::size_t mark = text.find_first_of(" \t:", 1); mark != absent; mark = text.find_first_of(" \t:", mark + 1)) {
+    const std::string_view rest = text.substr(mark + 1);
+    if (names_adapter(rest.substr(0, rest.find_first_of(" \t:")))) return mark;
+  }
+  return absent;
+}
+
 std::optional<HostName> split_host_name(std::string_view name, bool adapter_is_elsewhere) {
   if (is_address(name)) return parted_at(name, absent);
   const std::size_t last_mark = name.find_last_of(" \t:");
   for (const std::size_t mark : {name.find_first_of(" \t"), last_mark, name.rfind('.')}) {
     if (mark != absent && is_address(name.substr(0, mark))) return parted_at(name, mark);
   }
-  if (last_mark == absent) return parted_at(name, dot_before_adapter(name, adapter_is_elsewhere));
+  if (last_mark == absent) return parted_at_dot(name, adapter_is_elsewhere);
 
   if (is_numbered_endpoint(name)) return std::nullopt;
-  if (names_adapter(name)) return parted_at(name, last_mark);
-  if (adapter_is_elsewhere) return parted_at(name, absent);
+  if (const std::size_t mark = mark_before_adapter(name); mark != absent) return parted_at(name, mark);
+  const std::size_t dot = name.rfind('.');
+  if (dot != absent && dot > last_mark && names_adapter(name.substr(dot + 1))) return parted_at(name, dot);
+  HostName whole = parted_at(name, absent);
+  if (adapter_is_elsewhere) return whole;
   const std::size_t mark = name.find_first_of(" \t:");
-  const std::vector<std::string_view> rest = split_words(name.substr(mark + 1));
-  const bool may_number_server = name[mark] != ':' && !has_digit(name.substr(0, mark)) && is_numeral(rest.at(0));
-  return may_number_server ? std::nullopt : std::optional(parted_at(name, mark));
+  const std::string rest = joined_words(name.substr(mark + 1), "");
+  // A bare number after a blank may as well number the server, as in "H100 2".
+  const bool names_port = port_number(rest) && (name[mark] == ':' || !is_digit(rest[0]));
+  if (names_port || (rest.find(':') == absent && names_adapter(rest))) return parted_at(name, mark);
+  whole.stem = name.substr(0, mark);
+  return whole;
 }
 
 std::string adapter_name(std::string_view text) { return replace_all(joined_words(text, "_"), ".", "_"); }

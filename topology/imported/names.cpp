@@ -9,6 +9,7 @@ namespace fabricheck {
 namespace {
 
 std::size_t end_of_host(std::string_view description) {
+  if (const std::size_t mark = mark_before_adapter(description); mark != std::string_view::npos) return mark;
   const std::size_t blank = description.find_first_of(" \t");
   if (blank != std::string_view::npos || is_address(description)) return blank;
   const std::size_t colon = description.rfind(':');
@@ -37,7 +38,7 @@ std::string joined_words(std::string_view text, std::string_view glue) {
 
 std::string server_name(std::string_view description) {
   description = trim(description);
-  return printable(description.substr(0, end_of_host(description)));
+  return joined_words(description.substr(0, end_of_host(description)), "_");
 }
 
 std::string endpoint_name(std::string_view description) {

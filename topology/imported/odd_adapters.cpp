@@ -25,6 +25,7 @@ struct AdapterTally {
 struct AdapterCensus {
   std::map<std::string, AdapterTally> by_name;  // within the server
   Count servers = 0;                            // with several adapters; the others are not counted
+  std::vector<std::string> first_odd;           // the whole name of one adapter of each server that has any
 };
 
 // The file's own speeds, since fabric.link_speed would hide their differences.
@@ -58,12 +59,15 @@ AdapterCensus count_odd_adapters(const ImportedFabric& imported, const Fabric& f
     }
     const double usual_speed = commonest(speeds);
     const double usual_up = commonest(ups);
+    const std::size_t odd_servers = census.first_odd.size();
     for (std::uint32_t i = 0; i < endpoints.size(); ++i) {
       const std::string& name = imported.identities.vertices[index(endpoints[i])].name;
       AdapterTally& tally = census.by_name[name_in_server(name, imported.identities.servers[server])];
       ++tally.all;
       tally.other_speed += speeds[i] != usual_speed ? 1U : 0U;
-      tally.odd += speeds[i] != usual_speed || (usual_up > 0 && 2 * ups[i] <= usual_up) ? 1U : 0U;
+      const bool is_odd = speeds[i] != usual_speed || (usual_up > 0 && 2 * ups[i] <= usual_up);
+      tally.odd += is_odd ? 1U : 0U;
+      if (is_odd && census.first_odd.size() == odd_servers) census.first_odd.push_back(name);
     }
   }
   return census;
@@ -133,6 +137,13 @@ void require_chosen_adapters(const FabricSpec& spec) {
     const bool is_odd = 2 * tally.odd > census.servers;
     (is_odd ? odd : usual).push_back(name);
     if (is_odd) difference = tally.difference();
+  }
+  if (odd.empty() && 2 * census.first_odd.size() > census.servers) {
+    throw bad_key("fabric.adapters",
+                  fmt::format("this key is required, since most servers have an adapter, such as {}, that differs from "
+                              "their others in speed or uplinks, as one for storage does; list patterns for the names "
+                              "of those that serve accelerators, or write `adapters: [\"*\"]` if all do",
+                              in_quotes(census.first_odd[0])));
   }
   if (odd.empty() || usual.empty()) return;
   throw bad_key("fabric.adapters",

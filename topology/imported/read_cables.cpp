@@ -13,9 +13,9 @@
 namespace fabricheck {
 namespace {
 
-enum class Column : std::uint8_t { from, from_port, to, to_port, tier, medium, speed, server, state, link_type };
-constexpr std::array<std::string_view, 10> column_names{"from",   "from_port",  "to",     "to_port", "tier",
-                                                        "medium", "speed_gbps", "server", "state",   "link_type"};
+enum class Column : std::uint8_t { from, from_port, to, to_port, tier, medium, speed, server, state, link_type, width };
+constexpr std::array<std::string_view, 11> column_names{
+    "from", "from_port", "to", "to_port", "tier", "medium", "speed_gbps", "server", "state", "link_type", "width"};
 constexpr std::size_t required_columns = 4;
 
 // What other tools and sites call the required columns, as `letters_of` gives it.
@@ -29,6 +29,7 @@ struct Header {
   std::size_t size = 0;
   std::array<std::optional<std::size_t>, column_names.size()> positions{};
   std::string speed_unit{};
+  bool has_own_speed_title = false;
   std::string from_port_title{};  // its letters
 };
 
@@ -39,8 +40,18 @@ std::string letters_of(std::string_view text) {
   return letters;
 }
 
-bool is_other_title(std::string_view title, std::size_t column) {
-  return std::ranges::count(split_words(other_titles.at(column)), letters_of(title)) > 0;
+bool is_among(std::string_view text, std::string_view words) {
+  return std::ranges::count(split_words(words), letters_of(text)) > 0;
+}
+
+bool is_other_title(std::string_view title, std::size_t column) { return is_among(title, other_titles.at(column)); }
+
+// Our title for a column that says whether a cable is up, or how wide it is. Any other title is only reduced to
+// letters.
+std::string own_title(std::string_view title) {
+  if (is_among(title, "status linkstate linkstatus portstate portstatus cablestate cablestatus operstate operstatus"))
+    return "state";
+  return is_among(title, "linkwidth activewidth linkwidthactive lanes") ? "width" : letters_of(title);
 }
 
 bool is_from_port(std::string_view title) {
@@ -82,7 +93,7 @@ Header read_header(std::vector<std::string> titles, char separator, Inventory& i
       throw bad_input(fmt::format("a `cables` file needs one column {}, not two", column_names.at(column)));
   };
   for (std::size_t i = 0; i < titles.size(); ++i) {
-    const auto* const known = std::ranges::find(column_names, letters_of(titles[i]), letters_of);
+    const auto* const known = std::ranges::find(column_names, own_title(titles[i]), letters_of);
     if (known != column_names.end()) take(static_cast<std::size_t>(known - column_names.begin()), i);
     if (known == column_names.end() && !titles[i].empty()) unknown.push_back(i);
   }
@@ -99,6 +110,7 @@ Header read_header(std::vector<std::string> titles, char separator, Inventory& i
     if (!header.positions.at(column))
       throw bad_input(fmt::format("a `cables` file needs one column {}", column_names.at(column)));
   }
+  header.has_own_speed_title = header.positions.at(index(Column::speed)).has_value();
   take_others(index(Column::speed), [&titles](std::size_t i) { return speed_unit_in(titles[i]).has_value(); });
   header.from_port_title = letters_of(titles[header.positions.at(index(Column::from_port)).value_or(0)]);
 
@@ -127,16 +139,23 @@ std::optional<Enum> named(const std::string& cell, const std::array<Named<Enum>,
   throw bad_input(in_quotes(cell) + " is not one of " + join(names, ", "));
 }
 
+bool is_down(const std::string& state) {
+  if (state.empty() || is_among(state, "active up linkup activelinkup connected enabled installed ok")) return false;
+  if (is_among(state,
+               "down linkdown disabled polling downpolling downdisabled inactive planned notconnected "
+               "notconnect disconnected"))
+    return true;
+  throw bad_input(
+      fmt::format("the state {} is unknown; write Active for a cable that carries traffic, or Down", in_quotes(state)));
+}
+
 // UFM's sheets also list empty and disabled ports, a switch's aggregation node, and cables that carry no data.
 bool is_unused(const CableRow& row, const std::string& state, const std::string& link_type) {
-  const auto is_among = [](const std::string& cell, std::string_view words) {
-    return std::ranges::count(split_words(words), lower(cell)) > 0;
-  };
   const auto is_no_end = [&row](const CableRow::End& end) {
     return (end.device.empty() && end.port.empty() && !row.cable.tier) || mentions(end.device, {"aggregation node"});
   };
-  return std::ranges::any_of(row.ends, is_no_end) || is_among(state, "disabled down") ||
-         is_among(link_type, "mgmt management console serial power");
+  return std::ranges::any_of(row.ends, is_no_end) || is_among(link_type, "mgmt management console serial power") ||
+         is_down(state);
 }
 
 // Nothing for a row that is no cable of the fabric.
@@ -156,6 +175,7 @@ std::optional<CableRow> read_row(const std::vector<std::string>& cells, const He
   row.cable.medium = named<Medium>(cell(Column::medium), medium_names);
   try {
     row.cable.speed = speed_in_cell(cell(Column::speed), header.speed_unit);
+    apply_width(row.cable.speed, cell(Column::speed), cell(Column::width), header.has_own_speed_title);
   } catch (const Error& error) {
     row.cable.speed.doubt = inventory.placed(error.what());
   }
