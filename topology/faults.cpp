@@ -45,7 +45,7 @@ VertexByName find_named_vertices(const Fabric& fabric, const std::vector<FaultSp
 
 Error no_such_switch(const Fabric& fabric, const FaultSpec& fault, std::string_view name, std::string_view hint = {}) {
   const IdRange<VertexId> switches = fabric.switches();
-  return bad_key(fault.key, fmt::format("nothing here is called {}; the switches run from {} to {}{}", in_quotes(name),
+  return bad_fit(fault.key, fmt::format("nothing here is called {}; the switches run from {} to {}{}", in_quotes(name),
                                         fabric.name(switches[0]), fabric.name(switches[switches.size() - 1]), hint));
 }
 
@@ -72,7 +72,7 @@ LinkId named_cable(const Fabric& fabric, const FaultSpec& fault, const VertexByN
   const VertexId vertex = vertices.at(*device);
   const LinkId link = link_at_port(fabric, vertex, port);
   if (link != no_link) return link;
-  throw bad_key(fault.key, fmt::format("{} has no cable in port {}; {}", *device, printable(port),
+  throw bad_fit(fault.key, fmt::format("{} has no cable in port {}; {}", *device, printable(port),
                                        has_named_ports
                                            ? "its ports have names such as " + fabric.port_name(fabric.links(vertex)[0])
                                            : "ports count from 1"));
@@ -174,7 +174,7 @@ class Faults {
   template <class Id>
   std::vector<Id> draw(const FaultSpec& fault, const std::vector<Id>& candidates, std::string_view what) {
     if (fault.count > candidates.size()) {
-      throw bad_key(fault.key, fmt::format("cannot draw {} from {} intact {}{}", format_count(fault.count),
+      throw bad_fit(fault.key, fmt::format("cannot draw {} from {} intact {}{}", format_count(fault.count),
                                            format_count(candidates.size()), fault.tier ? *fault.tier + " " : "", what));
     }
     std::vector<Id> drawn;

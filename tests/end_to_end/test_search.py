@@ -158,17 +158,29 @@ BY_SERVERS = ["fabric.accelerators=null", "fabric.accelerators_per_server=null",
 
 
 @pytest.mark.parametrize("more", [[], ["job.ranks=4"], ["sweep.fabric.servers=[4, 8]"], ["sweep.job.ranks=[2, 4]"],
-                                  ["sweep.design={tree: {fabric.kind: fat-tree}, "
-                                   "wide: {fabric.kind: fat-tree, fabric.accelerators_per_server: 8}}"]])
+                                  ["sweep.design={tree: {fabric.kind: fat-tree}, rails: {fabric.kind: rail-optimised, "
+                                   "fabric.spines: shared, fabric.accelerators_per_server: 8}}"]])
 def test_a_default_must_not_make_designs_differ_in_size(more):
     said = invoke("search", STUDY, *BY_SERVERS, *more, status=2).stderr
     assert "has 32 accelerators and that of point 0" in said and "fabric.accelerators_per_server" in said
 
 
 @pytest.mark.parametrize("sizes", [["fabric.accelerators_per_server=4", "sweep.fabric.servers=[1, 8]"],
-                                   ["sweep.fabric.accelerators_per_server=[1, 8]"]])
+                                   ["sweep.fabric.accelerators_per_server=[1, 8]"],
+                                   ["sweep.design={tree: {fabric.kind: fat-tree}, "
+                                    "wide: {fabric.kind: fat-tree, fabric.accelerators_per_server: 8}}"]])
 def test_the_sweep_itself_may_set_the_size(sizes):
     assert "accelerators, from 4 to 32" in invoke("search", STUDY, *BY_SERVERS, *sizes, limits("p > 0")).stdout
+
+
+@pytest.mark.parametrize("tree, servers, status", [
+    ({"fabric.accelerators": 4}, 4, 2), ({"fabric.servers": 4}, "4.0", 2), ({"fabric.servers": 4}, 5, 2),
+    ({"fabric.accelerators": 32}, 4, 0), ({"fabric.servers": 32}, 4, 0)])
+def test_sizes_that_are_given_in_different_ways_must_be_equal(tree, servers, status):
+    rails = {"fabric.kind": "rail-optimised", "fabric.spines": "shared", "fabric.servers": servers}
+    study = {"fabric": {"kind": "fat-tree"}, "job": {"algorithms": "ring", "sizes": 8},
+             "sweep": {"design": {"tree": tree, "rails": rails}}, "search": {"minimise": "switches"}}
+    assert ("accelerators and that of point 0" in invoke("search", study, status=status).stderr) == (status == 2)
 
 
 def test_whole_groups_may_hold_more_than_the_job():
@@ -185,7 +197,6 @@ ROUTINGS = {**fat_tree(8, 4), "job": {"algorithms": "ring", "sizes": "8MB"}, "si
 @pytest.mark.parametrize("settings, words", [
     pytest.param(["simulation.engine=simgrid", "sweep.routing.policy=[static, spray]"], "routing.policy",
                  marks=pytest.mark.simgrid),
-    (["sweep.faults=[null, [{switch: leaf9}]]"], "'leaf9'"),
     (["fabric={kind: fat-tree, servers: 4097}", "job.collective=all-to-all", "job.algorithms=direct",
       "sweep.job.ranks=[2, 4097]"], "limited to 4,096 ranks"),
     (["sweep.job.ranks=[2, 8]", "search.subject_to=simulated_s / (8 - p) < 1"], "has no value")])
@@ -199,7 +210,8 @@ def test_a_design_that_could_not_be_judged_does_not_lose(settings, words):
 
 def test_a_front_needs_every_design():
     dearer = ["search.minimise=link_speed",
-              "sweep.design={a: {fabric.link_speed: 100G}, b: {faults: [{switch: leaf9}]}}"]
+              "sweep.design={a: {fabric.link_speed: 100G}, b: {job.ranks: 2}}",
+              "search.subject_to=simulated_s / (p - 2) < 1"]
     assert answer("search", ROUTINGS, *dearer)["best"]["design"] == "a"
     assert answer("search", ROUTINGS, *dearer, options=["--all"], status=3)["best"]["design"] == "a"
 
@@ -208,11 +220,17 @@ def test_a_front_needs_every_design():
     ({"job.ranks": 99}, "unbuildable"), ({"routing.policy": "valiant"}, "unbuildable"),
     ({"fabric.kind": "rail-optimised", "fabric.spines": "isolated"}, "unbuildable"),
     ({"job.ranks": 3, "job.algorithms": "hierarchical-ring"}, "unbuildable"),
+    *(({"faults": [fault]}, "unbuildable") for fault in [{"switch": "spine9"}, {"cable": "leaf0:9"}, {"cables": 99}]),
     ({"faults": [{"switch": "leaf0"}]}, "fails")])
 def test_a_design_that_does_not_fit_is_judged_and_loses(variant, outcome):
     found = answer("search", ROUTINGS, "fabric.servers=4", "fabric.accelerators_per_server=2",
                    setting("sweep.design", {"plain": {}, "odd": variant}))
     assert [design["outcome"] for design in found["designs"]] == ["passes", outcome]
+
+
+def test_faults_that_fit_no_design_are_an_error():
+    said = invoke("search", ROUTINGS, "faults=[{switch: spine99}]", "sweep.fabric.switch.ports=[4, 8]", status=2).stderr
+    assert "no design can be replayed" in said and "'spine99'" in said
 
 
 @pytest.mark.parametrize("spellings", [
