@@ -1,11 +1,10 @@
-#include <deque>
 #include <filesystem>
-#include <fstream>
 
 #include "common/inputs.hpp"
 #include "common/line_reader.hpp"
 #include "common/text.hpp"
 #include "sim/cli/loading.hpp"
+#include "sim/output/export_folder.hpp"
 #include "sim/page/page.hpp"
 
 namespace fabricheck {
@@ -33,28 +32,10 @@ FigureSpecs figures_given(const Arguments& arguments) {
   return read_figures(document);
 }
 
-// Every figure begins with an opening tag of this form, which an editor would not keep.
-bool is_our_figure(const std::string& path) {
-  std::string start(256, '\0');
-  std::ifstream(path).read(start.data(), std::ssize(start));
-  return start.starts_with(R"(<svg xmlns="http://www.w3.org/2000/svg" )") &&
-         start.find(R"(" role="img" aria-label=")") != std::string::npos;
-}
-
-// None is written unless all can be.
 void save_figures(const std::vector<page::Figure>& figures, const std::string& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw bad_input("cannot make the folder " + in_quotes(folder) + ": " + error.message());
-  std::deque<OutputFile> files;
-  for (const page::Figure& figure : figures) {
-    const std::string path = folder + "/" + figure.id + ".svg";
-    files.emplace_back(path).write(figure.svg + "\n");
-    if (std::filesystem::is_regular_file(path, error) && !is_our_figure(path))
-      throw bad_input("'" + printable(path) +
-                      "' is no figure of an earlier report; move it, or give --figures another folder");
-  }
-  for (OutputFile& file : files) file.commit();
+  ExportFolder files(folder);
+  for (const page::Figure& figure : figures) files.add(figure.id + ".svg", figure.svg + "\n");
+  files.commit();
 }
 
 }  // namespace

@@ -38,16 +38,24 @@ ExportFolder::ExportFolder(std::string path) : path_(std::move(path)) {
   for (std::string line; std::getline(checksums, line);) earlier_.insert(line);
 }
 
-ExportFolder::File& ExportFolder::add(const std::string& name) {
-  File& file = files_.emplace_back(path_, name);
-  const std::string path = path_ + "/" + name;
+void ExportFolder::require_ours(const File& file) const {
+  const std::string path = path_ + "/" + file.name_;
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(path, ignored) &&
-      !earlier_.contains(checksum_line(digest_of_export(path), name))) {
-    throw bad_input("'" + printable(path) +
-                    "' is not as an earlier export is known to have left it; remove it, or give -o another folder");
-  }
-  return file;
+  if (!std::filesystem::is_regular_file(path, ignored)) return;
+  const Digest found = digest_of_export(path);
+  if (found.hex() == file.digest_.hex() || earlier_.contains(checksum_line(found, file.name_))) return;
+  throw bad_input("'" + printable(path) +
+                  "' is not as fabricheck is known to have left it; remove it, or give another folder");
+}
+
+ExportFolder::File& ExportFolder::add(const std::string& name) {
+  require_ours(files_.emplace_back(path_, name));
+  return files_.back();
+}
+
+void ExportFolder::add(const std::string& name, std::string_view text) {
+  files_.emplace_back(path_, name).write(text);
+  require_ours(files_.back());
 }
 
 void ExportFolder::commit() {
@@ -55,7 +63,9 @@ void ExportFolder::commit() {
   for (File& file : files_) {
     file.file_.flush();
     checksums.write(checksum_line(file.digest_, file.name_) + "\n");
+    std::erase_if(earlier_, [&file](const std::string& line) { return line.substr(line.find(' ') + 1) == file.name_; });
   }
+  for (const std::string& line : earlier_) checksums.write(line + "\n");  // of the files that stay as they are
   checksums.flush();
   for (File& file : files_) file.file_.commit();
   checksums.commit();

@@ -31,10 +31,15 @@ class ExportFolder {
   // Throws if the folder has another's file of that name.
   File& add(const std::string& name);
 
+  // The same for a file whose text is known, which may also replace a file that has this very text.
+  void add(const std::string& name, std::string_view text);
+
   // No file is replaced before this.
   void commit();
 
  private:
+  void require_ours(const File& file) const;
+
   std::string path_;
   std::set<std::string> earlier_;  // the lines of the checksums
   std::deque<File> files_;

@@ -132,7 +132,7 @@ def test_a_figure_does_not_displace_the_built_in_one_of_its_name(command, name):
     fabricheck("report", "result", "-o", "page.html", "--figures", "drawn")
     assert "Mine" in Path(f"drawn/{name}.svg").read_text()
     assert "Mine" not in Path(f"drawn/{name}-built-in.svg").read_text()
-    assert sorted(figures(read_page())) == sorted(path.stem for path in Path("drawn").iterdir())
+    assert sorted(figures(read_page())) == sorted(path.stem for path in Path("drawn").glob("*.svg"))
 
 
 def test_sized_sweeps_and_searches_have_figures():

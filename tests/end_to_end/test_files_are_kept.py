@@ -46,6 +46,23 @@ def test_figures_replace_only_figures():
     assert files() == before
 
 
+def test_a_figure_that_was_edited_as_text_is_kept():
+    def report(*settings, status=0):
+        Path("run.json").write_text(json.dumps(answer("run", SMALL, *settings)))
+        return fabricheck("report", "run.json", "--figures", "out", status=status)
+
+    report()
+    Path("out/.fabricheck-checksums").unlink()  # the same figures need none
+    report("figures=[{name: mine, x: size_bytes, y: simulated_s}]")
+    report("fabric.servers=8")
+    report("figures=[{name: mine, x: size_bytes, y: model_s}]")
+    figure = Path("out/time.svg")
+    figure.write_text(figure.read_text().replace("</svg>", "<text>mine</text></svg>"))
+    before = files()
+    assert "out/time.svg" in report(status=2).stderr
+    assert files() == before
+
+
 @pytest.mark.parametrize("output", [
     ["export", "--as", "dot", "-o"], ["export", "--set", "job.sizes=8", "--as", "goal", "-o"], ["run", "--flows"],
     ["run", "--links"], ["run", "--trace"], ["run", "--report"], ["search", "--report"]], ids=" ".join)
