@@ -124,9 +124,8 @@ def test_slurm_by_hand(fabric, lines):
 
 @pytest.mark.parametrize("servers, lines", [
     (8, ["BlockName=rack0 Nodes=node[0-3]", "BlockName=rack1 Nodes=node[4-7]", "BlockSizes=4"]),
-    (7, ["BlockName=rack0 Nodes=node[0-3]", "BlockName=rack1 Nodes=node[4-6]", "BlockSizes=3"])])
+    (7, ["BlockName=rack0 Nodes=node[0-3]", "BlockName=rack1 Nodes=node[4-6]", "BlockSizes=4"])])
 def test_slurm_gets_a_block_for_each_scale_up_domain(servers, lines):
-    # By topology.conf(5), no block may be smaller than the first size.
     fabric = fat_tree(servers, 12, accelerators_per_server=2, scale_up={"bandwidth": "900GB/s", "domain": 8})
     assert exported(fabric, "slurm").splitlines() == lines
 

@@ -44,17 +44,17 @@ class SlurmNames {
   Count renamed_ = 1;
 };
 
-// Slurm requires that no block be smaller than the first of BlockSizes.
+// Slurm plans with the size of a full rack, and accepts a block that has fewer nodes.
 void write_slurm_blocks(const Servers& servers, SlurmNames& names, OutputFile& file) {
-  std::size_t smallest = servers.count();
+  std::size_t largest = 0;
   for (const DomainId domain : IdRange<DomainId>(0, servers.domain_count())) {
     std::vector<std::string> nodes;
     for (const ServerId server : servers.servers(domain)) nodes.push_back(names.node(server));
-    smallest = std::min(smallest, nodes.size());
+    largest = std::max(largest, nodes.size());
     file.write(fmt::format("BlockName={} Nodes={}\n", names.add(fmt::format("rack{}", index(domain))),
                            compress_host_list(nodes)));
   }
-  file.write(fmt::format("BlockSizes={}\n", smallest));
+  file.write(fmt::format("BlockSizes={}\n", largest));
 }
 
 // Each server must be under one leaf, so this is the fabric's hierarchy rather than its cabling. A server stands under
