@@ -38,6 +38,23 @@ bool take_digits(std::string_view& rest, std::string& digits) {
   return digits.size() > before;
 }
 
+// The number at the front of the text with its one mark as a point, and without zeros at the end of its decimals.
+std::string as_decimal(std::string_view text, std::size_t mark) {
+  const std::size_t end = std::min(text.find_first_not_of("0123456789", mark + 1), text.size());
+  std::string decimals(text.substr(mark + 1, end - mark - 1));
+  decimals.erase(decimals.find_last_not_of('0') + 1);
+  return fmt::format("{}{}{}{}", text.substr(0, mark), decimals.empty() ? "" : ".", decimals, text.substr(end));
+}
+
+Error ambiguous_comma(std::string_view text) {
+  const std::string_view bare = trim(text);
+  const std::size_t comma = bare.find(',');
+  std::string remedy = in_quotes(replace_all(std::string(bare), ",", ""));
+  if (comma == bare.find_first_of(".,") && comma == bare.find_last_of(".,"))
+    remedy += " or " + in_quotes(as_decimal(bare, comma));
+  return unreadable(text, "is ambiguous: a comma may group thousands or mark decimals; write " + remedy);
+}
+
 Reading read(std::string_view text) {
   std::string_view rest = trim(text);
   if (rest.starts_with('-')) throw unreadable(text, "is negative");
@@ -65,9 +82,7 @@ Reading read(std::string_view text) {
     exponent += std::clamp(std::strtol(power.c_str(), nullptr, 10), -1000L, 1000L);
   }
   rest = trim(rest);
-  if (rest.starts_with(',')) {
-    throw unreadable(text, "is ambiguous: a comma may group thousands or mark decimals; write 1024 or 1.024");
-  }
+  if (rest.starts_with(',')) throw ambiguous_comma(text);
   if (!rest.empty() && (is_digit(rest[0]) || rest[0] == '.' || rest[0] == '\'')) {
     throw unreadable(text, "is not one number; write its digits without separators");
   }
@@ -132,17 +147,30 @@ std::string without_group_marks(std::string text) {
 // Turns 54,5 into 54.5, and 1.600,5 and 1,600.5 into 1600.5. A comma that could group thousands is left to be refused.
 std::string with_decimal_point(std::string text) {
   const std::size_t last = text.find_last_of(".,");
-  if (last == std::string::npos || may_group_thousands(text, ',')) return text;
+  if (last == std::string::npos || may_group_thousands(text, ',') || text.find(text[last]) != last) return text;
   const std::size_t other = text.rfind(text[last] == '.' ? ',' : '.');
   text[last] = '.';
   if (other != std::string::npos && last - other == group_digits + 1) text.erase(other, 1);
   return text;
 }
 
+// "2 400G" may be two ports of a usual speed, while "1 600G" is one number.
+void require_no_port_count(std::string_view text) {
+  const std::vector<std::string_view> words = split_words(text);
+  if (words.size() < 2 || leading_digits(words[0]) != words[0].size()) return;
+  const std::string speed = join({words.begin() + 1, words.end()}, "");
+  if (!among(lower(speed.substr(0, group_digits + 1)), {"100g", "200g", "400g", "800g"})) return;
+  throw unreadable(text,
+                   fmt::format("is ambiguous: the blank may group thousands or follow a number of ports; write {} "
+                               "or {}",
+                               in_quotes(std::string(words[0]) + speed), in_quotes(speed)));
+}
+
 // `needs_unit` refuses the spellings that mean bits only by the custom of networks.
 Bandwidth read_bandwidth(std::string_view text, bool needs_unit) {
   if (const std::optional<double> gbps = infiniband_link(text).gbps) return from_gbps(*gbps);
   require_decimal_point(text);
+  require_no_port_count(text);
   const std::string plain = with_decimal_point(without_group_marks(std::string(trim(text))));
   const bool has_number = plain.find_first_of("0123456789+-.") == 0 && infiniband_link(text).lanes == 0;
   if (!has_number) throw unreadable(text, "is not a speed; write it like 400Gbps, 50GB/s or 4xNDR");
@@ -182,11 +210,8 @@ void require_decimal_point(std::string_view text) {
   const std::string_view bare = trim(text);
   const std::size_t point = bare.find('.');
   if (!may_group_thousands(bare, '.') || bare[point + group_digits] != '0') return;
-  std::string decimal(bare.substr(0, bare.find_last_not_of('0', point + group_digits) + 1));
-  if (decimal.ends_with('.')) decimal.pop_back();
-  decimal += bare.substr(point + group_digits + 1);
   throw unreadable(text, fmt::format("is ambiguous: the point may group thousands or mark decimals; write {} or {}",
-                                     in_quotes(std::string(bare).erase(point, 1)), in_quotes(decimal)));
+                                     in_quotes(std::string(bare).erase(point, 1)), in_quotes(as_decimal(bare, point))));
 }
 
 double parse_number(std::string_view text) {

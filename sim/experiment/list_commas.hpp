@@ -1,5 +1,6 @@
 // Finds the commas of a YAML list that may be part of a number, as in [512, 1,024] or [1,5GB]. A comma between digits
-// is refused if the list's other commas have a blank, or if what follows it has a unit or a leading zero.
+// is refused if the list's other commas have a blank, or if what follows it has a unit or a leading zero, unless
+// it cannot well be part of a number, as in [8,64,512,4KiB] or [1024,2048, 4096].
 #pragma once
 
 #include <optional>
@@ -26,6 +27,8 @@ class ListCommas {
   };
 
   bool has_blanks_ = false;
+  std::size_t run_end_ = 0;  // in the text, of the last numbers that bare commas join
+  bool run_is_items_ = false;
   std::optional<Suspect> first_, first_with_unit_or_zero_;
 };
 

@@ -14,6 +14,7 @@ AMBIGUOUS = [
     ("fabric.prices.transceiver.400G", "1.200", "write '1200' or '1.2'"),
     ("fabric.switch.power", "1.500W", "write '1500W' or '1.5W'"),
     ("fabric.link_speed", "1.600G", "write '1600G' or '1.6G'"),
+    ("fabric.scale_up.bandwidth", "1,800GB/s", "write '1800GB/s' or '1.8GB/s'"),
     ("fabric.scale_up.bandwidth", "450G", "450GB/s for bytes or 450Gb/s for bits"),
     ("fabric.scale_up.bandwidth", "450", "needs a unit"),
     ("fabric.oversubscription", "1:4", 'write "4:1" for less bandwidth up than down, or 0.25 for more'),
@@ -23,7 +24,8 @@ AMBIGUOUS = [
 ]
 
 
-@pytest.mark.parametrize("key, value, words", AMBIGUOUS)
+@pytest.mark.parametrize("key, value, words", [*AMBIGUOUS, ("fabric.link_speed", "2 400G", "write '2400G' or '400G'"),
+                                               ("constants.draw", "1.500W", "write '1500W' or '1.5W'")])
 def test_in_a_file_and_under_set(key, value, words):
     tree = value
     for step in reversed(key.split(".")):
