@@ -35,12 +35,11 @@ def test_json_fields(command, fields):
     assert set(fly["closed_form"]) >= PARTS | FIGURES | {"local_links", "global_links", "blocking_factor", "max_groups"}
 
 
-@pytest.mark.simgrid
 def test_a_result_row():
     row = result(one_switch(8), "ring", "1GB")
     assert set(row) >= ROW
     # Bus bandwidth is 2 (p-1)/p of size / time. All links carry the same, so the first is the bottleneck.
-    assert_holds(row, collective="all-reduce", engine="simgrid", algbw_GBps=exactly(1 / 0.035014),
+    assert_holds(row, collective="all-reduce", engine="flow", algbw_GBps=exactly(1 / 0.035014),
                  busbw_GBps=exactly(1.75 / 0.035014), transfers=112, peak_flows_per_link=1, bottleneck="node0.0:1")
 
 
@@ -91,12 +90,11 @@ def test_the_experiment_in_the_json_gives_the_same_again(fabric, settings):
     assert done.stderr == ""
 
 
-@pytest.mark.simgrid
 def test_the_experiment_in_the_json_has_the_defaults():
     experiment = answer("size", fat_tree(8))["experiment"]
     assert experiment["name"] == "experiment"
     assert_holds(experiment["fabric"], link_speed="400Gbps", nic_latency="1us", wiring="even")
-    assert_holds(experiment["simulation"], engine="simgrid", pacing="rendezvous", tolerance=1e-6)
+    assert_holds(experiment["simulation"], engine="flow", pacing="rendezvous", tolerance=1e-6)
 
 
 def test_flows_and_links_of_a_small_ring():

@@ -1,5 +1,7 @@
 """An interval over seeds counts only samples that are independent."""
 import numpy
+from pathlib import Path
+
 import pytest
 
 from support import assert_holds, exactly, fabricheck, fat_tree
@@ -53,6 +55,7 @@ def test_a_seed_axis_of_which_one_value_has_run_gives_no_interval():
     sweep(hashed({PLACEMENT: [1, 2], ROUTING: [1, 2, 3, 4]}, "random"), "-j", 1)
     (journal,) = journals()
     journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:4]))
+    Path("out/results.csv").unlink()
     assert_no_interval(fabricheck("collect", "out", status=3).stderr, "only one value")
 
 

@@ -36,9 +36,10 @@ def test_its_rows_open(name):
 
 @pytest.mark.simgrid
 def test_it_goes_on_with_the_engine_algorithms_and_routing_that_it_began_with():
-    said = resume("step")
+    said = resume("sharded")
     assert "1 of the sweep's 2 points to run" in said and "simulation.engine: simgrid" in said
-    assert column("engine", "step") == ["simgrid"] * 2
+    assert column("engine", "sharded") == ["simgrid"] * 2
+    assert "1 finished point of an earlier release will run again, since now the gap terms" in resume("step")
     former = ["workload.algorithms.all-reduce=ring", "routing.cross_rail=network"]
     assert column("simulated_s", "step") == exactly(afresh("step", *former))
     for only_one in former:
