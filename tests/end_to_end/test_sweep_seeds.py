@@ -1,7 +1,7 @@
 """An interval over seeds counts only samples that are independent."""
-import numpy
 from pathlib import Path
 
+import numpy
 import pytest
 
 from support import assert_holds, exactly, fabricheck, fat_tree

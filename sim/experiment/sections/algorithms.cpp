@@ -21,15 +21,14 @@ double parse_constant(std::string_view text) {
                                          [](std::string_view own) { return parse_bandwidth(own).bytes_per_second; },
                                          [](std::string_view own) { return parse_power(own).watts; }};
   std::set<double> values;
-  std::string ambiguity;
   for (const Parse parse : parsers) {
     try {
       values.insert(parse(text));
-    } catch (const Error& error) {  // it is not of this kind, or could be read in two ways
-      if (std::string_view(error.what()).find("' is ambiguous") != std::string_view::npos) ambiguity = error.what();
+    } catch (const Error&) {
+      continue;  // it is not of this kind
     }
   }
-  if (values.empty() && !ambiguity.empty()) throw bad_input(ambiguity);
+  if (values.empty()) require_decimal_point(text);
   if (values.empty())
     throw bad_input(in_quotes(text) + " is no number, time, size, speed or power, such as 3, 1us, 4KiB or 50GB/s");
   const bool ends_in_prefix = std::string_view("kmgtp").find(lower(text).back()) != std::string_view::npos;
