@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "collectives/workloads/training/formula.hpp"
 #include "common/units.hpp"
 #include "sim/page/figures.hpp"
 #include "sim/page/plot.hpp"
