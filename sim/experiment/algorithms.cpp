@@ -28,6 +28,7 @@ double parse_constant(std::string_view text) {
       continue;  // it is not of this kind
     }
   }
+  if (values.empty()) require_decimal_point(text);
   if (values.empty())
     throw bad_input(in_quotes(text) + " is no number, time, size, speed or power, such as 3, 1us, 4KiB or 50GB/s");
   const bool ends_in_prefix = std::string_view("kmgtp").find(lower(text).back()) != std::string_view::npos;
