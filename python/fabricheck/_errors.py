@@ -1,17 +1,12 @@
 """The exceptions, which stand for the program's exit statuses."""
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ._answers import Answer
+from typing import Any
 
 
 class Error(Exception):
     """Anything that fabricheck refuses or cannot finish."""
 
-    answer: Answer | None = None
-    """What the program wrote all the same, such as the designs of a search that is not conclusive."""
+    answer: Any = None
+    """The `Answer` that the program gave all the same, as for a search that is not conclusive; or else None."""
 
 
 class InputError(Error, ValueError):

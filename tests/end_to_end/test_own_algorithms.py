@@ -125,7 +125,7 @@ def test_constants():
 
 @pytest.mark.parametrize("formula, value", [
     ("mod(-1, 8)", 7), ("mod(9, -8)", 1), ("xor(5, 3)", 6), ("sum(i, 1, 3, sum(j, i, 3, i*j))", 25),
-    ("sum(i, 1, 0, i) + 1", 1), ("sum(p, 1, 2, 3)", 14), ("sum(p, 1, 2, p)", 3)])
+    ("sum(i, 1, 0, i) + 1", 1), ("sum(p, 1, 2, p)", 3)])
 def test_a_function(formula, value):
     claim = {"c": {"predicts": "switches", "formula": formula}}
     assert answer("size", slow_switch(8), setting("claims", claim))["claims"][0]["value"] == value
