@@ -50,7 +50,7 @@ class MultiRing : public Schedule {
 };
 
 // A rank sends over its scale-up link on every ring but those that leave the domain from it.
-std::optional<std::string> doubt_scale_up(const JobShape& job, const CostModel& model) {
+std::optional<std::string> caution_on_scale_up(const JobShape& job, const CostModel& model) {
   const Count ports = RailRings(job).count();
   const Count rings = ports < job.max_ranks_per_domain ? ports : ports - 1;
   const double excess = real(rings) * ring_cost(job, model).beta / model.in_domain.beta;
@@ -82,7 +82,7 @@ Algorithm multi_ring(Collective collective) {
             return {rounded_chunks(bytes, job.ranks * RailRings(job).count(),
                                    real(job.ranks - 1) * (phases / cost.beta + reductions * cost.gamma))};
           },
-          .caution = doubt_scale_up};
+          .caution = caution_on_scale_up};
 }
 
 }  // namespace

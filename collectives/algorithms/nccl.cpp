@@ -7,7 +7,7 @@
 namespace fabricheck {
 namespace {
 
-std::optional<std::string> doubt_large_domains(const JobShape& job, const CostModel& /*model*/) {
+std::optional<std::string> caution_on_large_domains(const JobShape& job, const CostModel& /*model*/) {
   constexpr Count largest_fitted_server = 8;
   if (job.max_ranks_per_domain <= largest_fitted_server) return std::nullopt;
   return fmt::format(
@@ -30,7 +30,7 @@ Algorithm as_nccl_runs(Collective collective) {
                 return nccl::streams_of({collective, job, model}, job, bytes);
               },
           .caveats = [](const JobShape&, const CostModel&, Bytes) { return Caveats(); },
-          .caution = doubt_large_domains,
+          .caution = caution_on_large_domains,
           .choose =
               [=](const JobShape& job, const CostModel& model, Bytes bytes) {
                 return nccl::choose({collective, job, model}, real(bytes));

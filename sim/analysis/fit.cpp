@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "common/least_squares.hpp"
 #include "common/tolerances.hpp"
 #include "sim/analysis/columns.hpp"
 
@@ -72,14 +73,10 @@ class ReplayFit {
         goal[i] += slopes.at(cost)[i] * costs.at(cost) - errors[i] / 2;
       }
     }
-    const double aa = dot(slopes[0], slopes[0]), ab = dot(slopes[0], slopes[1]), bb = dot(slopes[1], slopes[1]);
-    const double a = dot(slopes[0], goal), b = dot(slopes[1], goal);
-    const double determinant = aa * bb - ab * ab;
-    if (!(determinant > tolerance::rounding * aa * bb)) return std::nullopt;
-    const Costs both{(a * bb - b * ab) / determinant, (b * aa - a * ab) / determinant};
-    if (both[0] >= 0 && both[1] >= 0) return both;
-    const Costs each{std::max(0.0, a / aa), std::max(0.0, b / bb)};
-    return each[0] * a > each[1] * b ? Costs{each[0], 0} : Costs{0, each[1]};
+    LeastSquares squares;
+    for (std::size_t i = 0; i < goal.size(); ++i) squares.add(slopes[0][i], slopes[1][i], goal[i]);
+    const std::optional<Costs> both = squares.solve(tolerance::rounding);
+    return !both || ((*both)[0] >= 0 && (*both)[1] >= 0) ? both : squares.solve_for_one();
   }
 
   const JobContext& context_;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "common/least_squares.hpp"
 #include "common/text.hpp"
 #include "common/tolerances.hpp"
 
@@ -47,19 +48,11 @@ double score(const Line& line, const std::vector<Equation>& equations) {
 // Weighted least squares. Nothing if the points do not fix both values at zero or above.
 template <class Weight>
 std::optional<Line> least_squares(const std::vector<Equation>& equations, Weight weight) {
-  double aa = 0, ab = 0, bb = 0, a = 0, b = 0;
-  for (const Equation& equation : equations) {
-    const double w = weight(equation);
-    aa += w * equation.steps * equation.steps;
-    ab += w * equation.steps * equation.bytes;
-    bb += w * equation.bytes * equation.bytes;
-    a += w * equation.steps * (1 - equation.fixed);
-    b += w * equation.bytes * (1 - equation.fixed);
-  }
-  const double determinant = aa * bb - ab * ab;
-  if (determinant <= tolerance::formula * aa * bb) return std::nullopt;
-  const Line line{(a * bb - b * ab) / determinant, (b * aa - a * ab) / determinant};
-  return line.alpha >= 0 && line.per_byte >= 0 ? std::optional(line) : std::nullopt;
+  LeastSquares squares;
+  for (const Equation& equation : equations)
+    squares.add(equation.steps, equation.bytes, 1 - equation.fixed, weight(equation));
+  const auto [alpha, per_byte] = squares.solve(tolerance::formula).value_or(LeastSquares::Solution{-1, -1});
+  return alpha >= 0 && per_byte >= 0 ? std::optional(Line{alpha, per_byte}) : std::nullopt;
 }
 
 // Tries the line through each pair of points, and refines the best by reweighting.

@@ -15,35 +15,35 @@ namespace {
 constexpr Count max_designs = 100'000;
 
 // Hands out the points to replay: design by design in the order of their objectives, until the best is known.
-class Agenda {
+class ReplayQueue {
  public:
-  Agenda(std::vector<Trial>& trials, const SweepResults* earlier, const SearchOptions& options)
+  ReplayQueue(std::vector<DesignCheck>& checks, const SweepResults* earlier, const SearchOptions& options)
       : earlier_(earlier), retries_failed_(options.retries_failed) {
-    for (Trial& trial : trials) {
-      if (trial.design().outcome != Outcome::unbuildable) order_.push_back(&trial);
+    for (DesignCheck& check : checks) {
+      if (check.design().outcome != Outcome::unbuildable) order_.push_back(&check);
     }
-    const auto is_stored = [this](const Trial* trial) {
-      return std::ranges::all_of(trial->points(), [this](Count point) { return has(point); });
+    const auto is_stored = [this](const DesignCheck* check) {
+      return std::ranges::all_of(check->points(), [this](Count point) { return has(point); });
     };
-    replays_all_ = options.replays_all || std::ranges::any_of(order_, &Trial::needs_best_time) ||
+    replays_all_ = options.replays_all || std::ranges::any_of(order_, &DesignCheck::needs_best_time) ||
                    (earlier != nullptr && std::ranges::all_of(order_, is_stored));
-    stops_at_first_ = !replays_all_ && std::ranges::none_of(order_, &Trial::objective_needs_replay);
-    for (Trial* trial : order_) {
-      if (replays_all_) trial->want_its_time();
+    stops_at_first_ = !replays_all_ && std::ranges::none_of(order_, &DesignCheck::objective_needs_replay);
+    for (DesignCheck* check : order_) {
+      if (replays_all_) check->want_its_time();
     }
-    std::erase_if(order_, [](const Trial* trial) { return trial->is_settled(); });
-    std::ranges::stable_sort(order_, {}, [](const Trial* trial) { return trial->design().objective; });
-    for (Trial* trial : order_) before_.push_back(trial->design());
+    std::erase_if(order_, [](const DesignCheck* check) { return check->is_settled(); });
+    std::ranges::stable_sort(order_, {}, [](const DesignCheck* check) { return check->design().objective; });
+    for (DesignCheck* check : order_) before_.push_back(check->design());
   }
 
   [[nodiscard]] bool replays_all() const { return replays_all_; }
 
   std::optional<Count> next_point() {
     for (; turn_ < order_.size() && !has_one_that_passes_; ++turn_, seed_ = 0) {
-      Trial& trial = *order_[turn_];
-      while (!trial.is_settled() && seed_ < trial.points().size()) {
-        const Count point = trial.points()[seed_++];
-        under_way_[point] = &trial;
+      DesignCheck& check = *order_[turn_];
+      while (!check.is_settled() && seed_ < check.points().size()) {
+        const Count point = check.points()[seed_++];
+        under_way_[point] = &check;
         if (!has(point)) return point;
         take(earlier_->record(point));
       }
@@ -52,9 +52,9 @@ class Agenda {
   }
 
   void take(PointRecord record) {
-    Trial& trial = *under_way_.extract(record.point).mapped();
-    trial.take(std::move(record));
-    has_one_that_passes_ |= ends_the_search(trial);
+    DesignCheck& check = *under_way_.extract(record.point).mapped();
+    check.take(std::move(record));
+    has_one_that_passes_ |= ends_the_search(check);
     while (!is_done() && order_[settled_]->is_settled()) ++settled_;
   }
 
@@ -63,11 +63,11 @@ class Agenda {
   }
 
   // What other workers learnt of later designs meanwhile is left out, so that the result does not depend on timing.
-  [[nodiscard]] std::vector<Design> designs_of(const std::vector<Trial>& trials) const {
+  [[nodiscard]] std::vector<Design> designs_of(const std::vector<DesignCheck>& checks) const {
     std::vector<Design> designs;
-    for (const Trial& trial : trials) designs.push_back(trial.design());
+    for (const DesignCheck& check : checks) designs.push_back(check.design());
     for (std::size_t turn = settled_; turn < order_.size(); ++turn)
-      designs[static_cast<std::size_t>(order_[turn] - trials.data())] = before_[turn];
+      designs[static_cast<std::size_t>(order_[turn] - checks.data())] = before_[turn];
     return designs;
   }
 
@@ -83,17 +83,17 @@ class Agenda {
     if (earlier_ == nullptr || !earlier_->has(point)) return false;
     return earlier_->head(point).is_complete() || (!retries_failed_ && earlier_->head(point).revision > 0);
   }
-  [[nodiscard]] bool ends_the_search(const Trial& trial) const {
-    return stops_at_first_ && trial.design().outcome == Outcome::passes;
+  [[nodiscard]] bool ends_the_search(const DesignCheck& check) const {
+    return stops_at_first_ && check.design().outcome == Outcome::passes;
   }
 
   const SweepResults* earlier_;
   bool retries_failed_, replays_all_ = false, stops_at_first_ = false, has_one_that_passes_ = false;
-  std::vector<Trial*> order_;
+  std::vector<DesignCheck*> order_;
   std::vector<Design> before_;       // any replay, in that order
   std::size_t turn_ = 0, seed_ = 0;  // of the next point
   std::size_t settled_ = 0;          // the first so many designs are
-  std::map<Count, Trial*> under_way_;
+  std::map<Count, DesignCheck*> under_way_;
 };
 
 // Those of every design, so that one refusal names all the prices that the search needs.
@@ -123,11 +123,11 @@ Search::Search(const Sweep& sweep, Feedback feedback) : sweep_(sweep), feedback_
                                                format_count(max_designs))),
                   sweep.document());
   }
-  std::map<Count, std::size_t> trial_of;  // by first point
+  std::map<Count, std::size_t> check_of;  // by first point
   for (Count point = 0; point < points.size(); ++point) {
-    const auto [found, is_new] = trial_of.try_emplace(points.without_seeds(point), trials_.size());
+    const auto [found, is_new] = check_of.try_emplace(points.without_seeds(point), checks_.size());
     if (is_new) add_design(point);
-    trials_[found->second].add_point(point);
+    checks_[found->second].add_point(point);
     feedback_.progress("sizing", real(point) / real(points.size()));
   }
   feedback_.progress("sizing", 1);
@@ -142,50 +142,50 @@ void Search::add_design(Count point) {
     if (!spec)
       throw bad_key("search",
                     "this key is required, as in search: {minimise: cost, subject_to: [\"simulated_s <= 20ms\"]}");
-    if (trials_.empty()) std::tie(name_, spec_) = std::tie(scenario.experiment.name, *spec);
-    sizes_.add(document, trials_.emplace_back(scenario, spec_, label).design());
+    if (checks_.empty()) std::tie(name_, spec_) = std::tie(scenario.experiment.name, *spec);
+    sizes_.add(document, checks_.emplace_back(scenario, spec_, label).design());
     for (const std::string& note : scenario.notes) feedback_.note(note);
   } catch (const Error& error) {
     if (const auto all = error.key() == "fabric.prices" ? name_all_unpriced(sweep_.points()) : std::nullopt)
       throw located(bad_key(error.key(), *all), document);
-    const std::string whose = trials_.empty() ? "" : "\nthat is in the design of " + describe_point(label);
+    const std::string whose = checks_.empty() ? "" : "\nthat is in the design of " + describe_point(label);
     throw Error(error.status(), located(error, document).what() + whose);
   }
 }
 
 SearchResult Search::run(const Folder* folder, const SearchOptions& options) && {
   const std::optional<SweepResults> earlier = folder != nullptr ? std::optional(SweepResults(*folder)) : std::nullopt;
-  Agenda agenda(trials_, earlier ? &*earlier : nullptr, options);
+  ReplayQueue queue(checks_, earlier ? &*earlier : nullptr, options);
   const Points points(snapshot_document(sweep_.snapshot().text));
-  const auto show_progress = [&] { feedback_.progress(agenda.how_far(), agenda.fraction_done()); };
+  const auto show_progress = [&] { feedback_.progress(queue.how_far(), queue.fraction_done()); };
   show_progress();
   const WorkOrder order{
       .points = points,
       .identity = folder != nullptr ? folder->identity() : "",
       .workers = options.workers,
       .limits = options.limits,
-      .next_point = [&agenda] { return agenda.next_point(); },
+      .next_point = [&queue] { return queue.next_point(); },
       .earlier_record =
           [&earlier](Count point) { return earlier && earlier->has(point) ? earlier->record(point) : PointRecord(); },
-      .on_record = [&agenda](Count /*point*/, std::string_view line) { agenda.take(decode_record(line)); },
+      .on_record = [&queue](Count /*point*/, std::string_view line) { queue.take(decode_record(line)); },
       .feedback = {[](const std::string& /*note*/) {}},  // they were given while the designs were sized
       .on_tick = show_progress,
-      .is_done = [&agenda] { return agenda.is_done(); },
+      .is_done = [&queue] { return queue.is_done(); },
   };
-  Sweep::carry_out(order, folder, [&agenda] { return agenda.how_far(); });
+  Sweep::carry_out(order, folder, [&queue] { return queue.how_far(); });
 
   double best_time = HUGE_VAL;
-  for (const Trial& trial : trials_) {
-    if (trial.design().outcome == Outcome::passes)
-      best_time = std::min(best_time, trial.design().time.value_or(HUGE_VAL));
+  for (const DesignCheck& check : checks_) {
+    if (check.design().outcome == Outcome::passes)
+      best_time = std::min(best_time, check.design().time.value_or(HUGE_VAL));
   }
-  for (Trial& trial : trials_) {
-    if (trial.needs_best_time()) trial.judge_again(best_time);
+  for (DesignCheck& check : checks_) {
+    if (check.needs_best_time()) check.judge_again(best_time);
   }
 
-  SearchResult result{.name = name_, .objective = spec_.objective.text, .designs = agenda.designs_of(trials_)};
+  SearchResult result{.name = name_, .objective = spec_.objective.text, .designs = queue.designs_of(checks_)};
   for (const Constraint& constraint : spec_.constraints) result.constraints.push_back(constraint.text());
-  draw_conclusions(result, agenda.replays_all());
+  draw_conclusions(result, queue.replays_all());
   return result;
 }
 

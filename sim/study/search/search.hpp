@@ -1,8 +1,8 @@
 // Finds the design of a sweep that has the least objective and meets the constraints, with as few replays as prove it.
 #pragma once
 
+#include "sim/study/search/design_check.hpp"
 #include "sim/study/search/like_sizes.hpp"
-#include "sim/study/search/trial.hpp"
 #include "sim/study/sweep/sweep.hpp"
 
 namespace fabricheck {
@@ -31,7 +31,7 @@ class Search {
   Feedback feedback_;
   std::string name_;
   SearchSpec spec_;
-  std::vector<Trial> trials_;
+  std::vector<DesignCheck> checks_;
   LikeSizes sizes_;
 };
 

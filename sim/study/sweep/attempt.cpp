@@ -3,23 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/text.hpp"
-
 namespace fabricheck {
-namespace {
-
-// Both are lists of failed checks, joined by semicolons. The rows of a point repeat those that are about its fabric.
-std::string joined_failures(std::string known, const std::string& more) {
-  for (const std::string_view part : split(more, ';')) {
-    const std::string failure(trim(part));
-    if (failure.empty() || ("; " + known + ";").find("; " + failure + ";") != std::string::npos) continue;
-    known += (known.empty() ? "" : "; ") + failure;
-  }
-  return known;
-}
-
-}  // namespace
-
 PointRecord PointEvaluator::evaluate(const PointTask& task) {
   if (std::exchange(point_, task.point) != task.point || !scenario_) {
     scenario_.reset();  // if this point is invalid, the last must not stand in for it
@@ -84,7 +68,11 @@ void PointAttempt::take_row(PointRow& row, const PointRecord& outcome, bool was_
   }
   row = outcome.rows.at(0);
   record_.status = std::max(record_.status, outcome.status);
-  record_.message = joined_failures(std::move(record_.message), outcome.message);
+  for (const std::string& remark : outcome.remarks.empty() ? std::vector{outcome.message} : outcome.remarks) {
+    // The rows of a point repeat the remarks that are about its fabric.
+    if (!remark.empty() && ("; " + record_.message + ";").find("; " + remark + ";") == std::string::npos)
+      record_.message += (record_.message.empty() ? "" : "; ") + remark;
+  }
   record_.counts = outcome.counts;
 }
 

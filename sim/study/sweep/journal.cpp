@@ -62,6 +62,7 @@ std::string encode_record(const PointRecord& record, std::string_view identity) 
             {"rows", std::move(rows)},
             {"counts", json_of(record.counts)}};
   if (!failed.empty()) json["failed_rows"] = std::move(failed);
+  if (record.remarks.size() > 1) json["remarks"] = record.remarks;
   if (record.does_not_fit) json["does_not_fit"] = true;
   std::string rest = json_text(json, -1);
   rest.pop_back();
@@ -98,7 +99,8 @@ PointRecord decode_record(std::string_view line) {
                        json.at("message"),
                        {},
                        record_of(json.at("counts")),
-                       json.value("does_not_fit", false)};
+                       json.value("does_not_fit", false),
+                       json.value("remarks", std::vector<std::string>())};
     for (const Json& row : json.at("rows")) record.rows.push_back({record_of(row)});
     for (const Json& row : json.value("failed_rows", Json::array())) {
       const auto at = static_cast<std::ptrdiff_t>(std::min(row.at("row").get<std::size_t>(), record.rows.size()));

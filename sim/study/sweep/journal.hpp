@@ -33,7 +33,8 @@ struct PointRecord {
   std::string message{};
   std::vector<PointRow> rows{};  // none if the point failed as a whole
   Record counts{};
-  bool does_not_fit = false;  // as for a row, if the point failed as a whole
+  bool does_not_fit = false;           // as for a row, if the point failed as a whole
+  std::vector<std::string> remarks{};  // those that the message joins, if it has several
 
   [[nodiscard]] bool has_failed() const { return is_failure(status); }
   [[nodiscard]] Count failed_rows() const;

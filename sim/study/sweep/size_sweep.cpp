@@ -16,6 +16,7 @@ PointRecord size_rows(Scenario& scenario, bool sweeps_job) {
   const StudyResult result = size_experiment(scenario);
   PointRecord record{
       0, result.status(), join(failures_of(result), "; "), {}, sizing_record(result.sizing, experiment.fabric)};
+  record.remarks = failures_of(result);
   if (!sweeps_job && std::none_of(result.claims.begin(), result.claims.end(),
                                   [](const ClaimCheck& check) { return check.row && check.ours; })) {
     record.rows.push_back({claim_fields(experiment, result, std::nullopt)});

@@ -23,7 +23,7 @@ PointRecord run_rows(Scenario& scenario) {
   const StudyResult result = run_experiment(scenario, options);
   std::vector<std::string> remarks = failures_of(result);
   std::ranges::copy(cautions_of(result), std::back_inserter(remarks));
-  PointRecord record{.status = result.status(), .message = join(remarks, "; ")};
+  PointRecord record{.status = result.status(), .message = join(remarks, "; "), .remarks = remarks};
   for (Record& row : result_records(experiment, result)) record.rows.push_back({std::move(row)});
   record.counts = {{"counts_verdict", verdict_value(result.counts_verdict)}};
   append(record.counts, parts_record(*result.graph, experiment.fabric));

@@ -10,11 +10,11 @@
 
 namespace fabricheck {
 
-class Trial {
+class DesignCheck {
  public:
   // It builds no graph unless the placement needs one. Throws if a formula of the search is wrong. `search` must
   // outlive it.
-  Trial(Scenario& scenario, const SearchSpec& search, Record label);
+  DesignCheck(Scenario& scenario, const SearchSpec& search, Record label);
 
   // One for each seed, in order.
   void add_point(Count point) { points_.push_back(point); }
@@ -39,18 +39,18 @@ class Trial {
 
  private:
   // How an algorithm has done at all the sizes and seeds so far.
-  struct Standing {
+  struct AlgorithmResult {
     std::string algorithm;
     double time = 0, objective = -HUGE_VAL;  // the worst
     std::string violation{};                 // of the slowest row that has one
     double time_of_violation = -1;
-    std::string doubt{};
+    std::string why_unjudged{};
     bool lacks_rows = false;
   };
 
   void judge_counts(Scenario& scenario);
   void absorb(const PointRecord& record);
-  void absorb_row(const PointRow& row, const std::string& seed, Standing& standing);
+  void absorb_row(const PointRow& row, const std::string& seed, AlgorithmResult& result);
   void conclude();
 
   const SearchSpec* search_;
@@ -64,7 +64,7 @@ class Trial {
   std::vector<Count> points_;
   std::size_t absorbed_ = 0;
   std::map<Count, PointRecord> early_;
-  std::vector<Standing> standings_;
+  std::vector<AlgorithmResult> results_;
 };
 
 }  // namespace fabricheck

@@ -1,4 +1,4 @@
-#include "sim/study/search/trial.hpp"
+#include "sim/study/search/design_check.hpp"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,8 @@ constexpr const char* best_time_name = "best_simulated_s";
 
 }  // namespace
 
-Trial::Trial(Scenario& scenario, const SearchSpec& search, Record label) : search_(&search), design_{std::move(label)} {
+DesignCheck::DesignCheck(Scenario& scenario, const SearchSpec& search, Record label)
+    : search_(&search), design_{std::move(label)} {
   try {
     design_.accelerators = scenario.sizing().accelerators;
     scenario.workload_variables();
@@ -27,11 +28,11 @@ Trial::Trial(Scenario& scenario, const SearchSpec& search, Record label) : searc
     return;
   }
   for (const Workload* workload : scenario.experiment.job.one_for_each_algorithm())
-    standings_.push_back({workload->name()});
+    results_.push_back({workload->name()});
   judge_counts(scenario);
 }
 
-void Trial::judge_counts(Scenario& scenario) {
+void DesignCheck::judge_counts(Scenario& scenario) {
   const Experiment& experiment = scenario.experiment;
   const StudyResult counted{.sizing = scenario.sizing(),
                             .model = scenario.model(),
@@ -72,12 +73,12 @@ void Trial::judge_counts(Scenario& scenario) {
   }
 }
 
-bool Trial::is_settled() const {
+bool DesignCheck::is_settled() const {
   return design_.outcome == Outcome::unbuildable || absorbed_ == points_.size() ||
          (design_.outcome == Outcome::fails && !wants_time_);
 }
 
-void Trial::take(PointRecord record) {
+void DesignCheck::take(PointRecord record) {
   const Count point = record.point;
   early_.emplace(point, std::move(record));
   while (!is_settled() && early_.contains(points_[absorbed_])) {
@@ -89,16 +90,16 @@ void Trial::take(PointRecord record) {
   if (is_settled()) early_.clear();
 }
 
-void Trial::judge_again(double best_time) {
+void DesignCheck::judge_again(double best_time) {
   if (design_.outcome != Outcome::passes) return;
   best_time_ = best_time;
   absorbed_ = 0;
   wants_time_ = true;
-  for (Standing& standing : standings_) standing = {standing.algorithm};
+  for (AlgorithmResult& result : results_) result = {result.algorithm};
   for (PointRecord& record : std::exchange(absorbed_records_, {})) take(std::move(record));
 }
 
-void Trial::absorb(const PointRecord& record) {
+void DesignCheck::absorb(const PointRecord& record) {
   design_.was_refused = record.rows.empty() && record.status == Status::bad_input;
   if (design_.was_refused && record.does_not_fit) {
     design_.outcome = Outcome::unbuildable;
@@ -107,36 +108,36 @@ void Trial::absorb(const PointRecord& record) {
   }
   const std::string seed = points_.size() > 1 ? fmt::format(" (point {})", record.point) : "";
   const bool is_miswired = value_of(record.counts, "counts_verdict") == Value(std::string(name_of(Verdict::mismatch)));
-  for (Standing& standing : standings_) {
-    if (record.rows.empty()) absorb_row({{}, record.message, record.does_not_fit}, seed, standing);
+  for (AlgorithmResult& result : results_) {
+    if (record.rows.empty()) absorb_row({{}, record.message, record.does_not_fit}, seed, result);
     for (const PointRow& row : record.rows) {
-      if (row.key().first == standing.algorithm) absorb_row(row, seed, standing);
+      if (row.key().first == result.algorithm) absorb_row(row, seed, result);
     }
-    if (is_miswired) standing.doubt = "its counts are a mismatch";
+    if (is_miswired) result.why_unjudged = "its counts are a mismatch";
   }
   if (!record.rows.empty() && design_.remarks.empty()) design_.remarks = record.message;
 }
 
-void Trial::absorb_row(const PointRow& row, const std::string& seed, Standing& standing) {
-  const auto violate = [&standing](const std::string& why, double time) {
-    if (time <= standing.time_of_violation) return;
-    standing.violation = why;
-    standing.time_of_violation = time;
+void DesignCheck::absorb_row(const PointRow& row, const std::string& seed, AlgorithmResult& result) {
+  const auto violate = [&result](const std::string& why, double time) {
+    if (time <= result.time_of_violation) return;
+    result.violation = why;
+    result.time_of_violation = time;
   };
-  const std::string subject = (row.fields.empty() ? standing.algorithm : row.name()) + seed + ": ";
+  const std::string subject = (row.fields.empty() ? result.algorithm : row.name()) + seed + ": ";
   const bool is_mismatch = value_of(row.fields, column::verdict) == Value(std::string(name_of(Verdict::mismatch)));
   if (row.failure || is_mismatch) {
-    standing.lacks_rows = true;
+    result.lacks_rows = true;
     const std::string why = row.failure ? *row.failure + seed : subject + "the replay is a mismatch";
     if (row.does_not_fit) {
       violate(why, HUGE_VAL);
     } else {
-      standing.doubt = why;
+      result.why_unjudged = why;
     }
     return;
   }
   const double time = as_number(value_of(row.fields, column::simulated)).value_or(0);
-  standing.time = std::max(standing.time, time);
+  result.time = std::max(result.time, time);
   design_.rate_tolerance = as_number(value_of(row.fields, column::rate_tolerance)).value_or(0);
   Record variables = variables_;
   append(variables, row.fields);
@@ -146,12 +147,12 @@ void Trial::absorb_row(const PointRow& row, const std::string& seed, Standing& s
     try {
       use_formula();
     } catch (const Error& error) {  // the names are known, so the row has no value for one, or the result is not finite
-      standing.lacks_rows = true;
-      standing.doubt = subject + error.key() + " has no value for this row";
+      result.lacks_rows = true;
+      result.why_unjudged = subject + error.key() + " has no value for this row";
     }
   };
   if (objective_needs_replay_)
-    evaluate([&] { standing.objective = std::max(standing.objective, search_->objective.evaluate(variables)); });
+    evaluate([&] { result.objective = std::max(result.objective, search_->objective.evaluate(variables)); });
   for (const Constraint* constraint : row_constraints_) {
     if (!best_time_ && mentions(constraint->text(), best_time_name)) continue;
     evaluate([&] {
@@ -162,14 +163,14 @@ void Trial::absorb_row(const PointRow& row, const std::string& seed, Standing& s
 }
 
 // The design is as good as its best algorithm.
-void Trial::conclude() {
-  const auto merit = [](const Standing& standing) {
-    return std::tuple(!standing.violation.empty(), !standing.doubt.empty(), standing.lacks_rows, standing.objective,
-                      standing.time);
+void DesignCheck::conclude() {
+  const auto merit = [](const AlgorithmResult& result) {
+    return std::tuple(!result.violation.empty(), !result.why_unjudged.empty(), result.lacks_rows, result.objective,
+                      result.time);
   };
-  const Standing& best = *std::ranges::min_element(standings_, {}, merit);
+  const AlgorithmResult& best = *std::ranges::min_element(results_, {}, merit);
   const bool is_whole = absorbed_ == points_.size();
-  if (is_whole && !best.lacks_rows && best.doubt.empty()) {
+  if (is_whole && !best.lacks_rows && best.why_unjudged.empty()) {
     design_.algorithm = best.algorithm;
     design_.time = best.time;
     if (objective_needs_replay_) design_.objective = best.objective;
@@ -180,13 +181,13 @@ void Trial::conclude() {
   }
   if (!is_whole) return;
   const bool fails = fails_by_counts_ || !best.violation.empty();
-  if (!fails) design_.outcome = best.doubt.empty() ? Outcome::passes : Outcome::not_replayed;
-  // An algorithm in doubt matters if the outcome or the objective rests on it, or if the time is wanted for the front.
-  const bool is_open = !fails && (!best.doubt.empty() || objective_needs_replay_);
-  for (const Standing& standing : standings_) {
-    if (standing.doubt.empty() || !(wants_time_ || (is_open && standing.violation.empty()))) continue;
-    design_.doubt = standing.doubt;
-    if (!fails) design_.reason = standing.doubt;
+  if (!fails) design_.outcome = best.why_unjudged.empty() ? Outcome::passes : Outcome::not_replayed;
+  // An unjudged algorithm matters if the outcome or the objective rests on it, or if the time is wanted for the front.
+  const bool is_open = !fails && (!best.why_unjudged.empty() || objective_needs_replay_);
+  for (const AlgorithmResult& result : results_) {
+    if (result.why_unjudged.empty() || !(wants_time_ || (is_open && result.violation.empty()))) continue;
+    design_.why_unjudged = result.why_unjudged;
+    if (!fails) design_.reason = result.why_unjudged;
   }
 }
 
