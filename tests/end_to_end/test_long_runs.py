@@ -28,8 +28,8 @@ def notes_of(experiment, *settings, options=()):
 
 @pytest.mark.parametrize("experiment, settings, options, words", [
     # 2 x 4,096 x 4,095, and then 2 x 32,768 x 32,767
-    pytest.param(fat_tree(4096), [*RING, "simulation.fast_forward=false"], [], ["34 million", "simulation.engine=flow"],
-                 marks=pytest.mark.simgrid),
+    pytest.param(fat_tree(4096), [*RING, "simulation.fast_forward=false", "simulation.engine=simgrid"], [],
+                 ["34 million", "simulation.engine=flow"], marks=pytest.mark.simgrid),
     (fat_tree(32768), [*RING, FLOW, "simulation.fast_forward=false"], [], ["2.1 billion", "fast_forward=true"]),
     (fat_tree(32768), [*RING, FLOW, "faults=[{rank: 3, delay: 1ms}]"], [], ["2.1 billion", "pacing=lockstep"]),
     (rails(2048, 8, scale_up={"bandwidth": "450GB/s"}), ["job.algorithms=multi-ring", "job.sizes=1GiB", FLOW],
