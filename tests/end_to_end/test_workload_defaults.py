@@ -94,7 +94,8 @@ def test_other_collectives_and_a_plain_job_keep_to_the_spines():
     row_of(experiment, "workload.algorithms.all-gather=ring", options=["--flows", "flows.csv"])
     flows = parse_csv(Path("flows.csv").read_text())
     assert sum("spine" in str(flow) for flow in flows) == 2 * 7
-    result({"fabric": experiment["fabric"]}, "direct", MB, "job.collective=all-to-all", options=["--links", "links.csv"])
+    plain = {"fabric": experiment["fabric"]}
+    result(plain, "direct", MB, "job.collective=all-to-all", options=["--links", "links.csv"])
     assert "spine" in Path("links.csv").read_text()
 
 
@@ -136,7 +137,7 @@ def test_a_step_on_servers_of_several_accelerators_states_its_scale_up_links(com
 
 def test_none_is_a_value_of_an_axis_and_a_base_for_more_keys():
     experiment = {**rails(2, 2, nic_latency="700ns", scale_up="none"), "job": {"ranks": 2}}
-    assert result(experiment, "ring", 0, setting("fabric.scale_up.bandwidth", "1GB/s"))["simulated_s"] == exactly(2 * US)
+    assert result(experiment, "ring", 0, "fabric.scale_up.bandwidth=1GB/s")["simulated_s"] == exactly(2 * US)
     rows = answer("size", {**experiment, "sweep": {"fabric.scale_up": ["none", NVLINK]}})["points"]
     assert [row["status"] for row in rows] == ["ok", "ok"]
     assert "write a map, as in {bandwidth: 450GB/s}, or none" in refusal(experiment, "fabric.scale_up=450GB/s")
