@@ -38,15 +38,13 @@ std::optional<double> price_of(const FabricSpec& spec, std::string_view item, Ba
   return std::nullopt;
 }
 
-bool is_switch(const Parts::Line& line) { return line.model != Role::endpoint; }
-
 // The default power does not reach switches that are far from the one that it is scaled from. A few odd switches, as
 // real clusters have, are passed over.
 std::optional<std::string> why_no_power(const Parts& parts, const FabricSpec& spec) {
   constexpr double far_throughput = 32, far_speed = 5;  // a switch's power follows its generation more than its ports
   const auto is_within = [](double factor, double ratio) { return ratio <= factor && ratio >= 1 / factor; };
   for (const Parts::Line& line : parts.lines) {
-    if (!is_switch(line) || spec.switch_of(line.model).power || line.count < parts.switches() / 10) continue;
+    if (!line.is_switch() || spec.switch_of(line.model).power || line.count < parts.switches() / 10) continue;
     if (is_within(far_throughput, line.throughput.gbps() / reference_switch_gbps) &&
         is_within(far_speed, line.speed.gbps() / reference_port_gbps))
       continue;
@@ -70,7 +68,7 @@ class Bill {
 
   Bill(const Parts& parts, const FabricSpec& spec) : spec_(spec), has_power_(!why_no_power(parts, spec)) {
     for (const Parts::Line& line : parts.lines) {
-      if (is_switch(line)) add_switches(line);
+      if (line.is_switch()) add_switches(line);
     }
     for (const Parts::Line& line : parts.lines) {
       if (const Tier* tier = std::get_if<Tier>(&line.item)) add_cables(line, name_of(*tier));
@@ -139,6 +137,19 @@ class Bill {
   std::vector<Line> lines_;
 };
 
+Record record_of(const Parts& parts, const FabricSpec& spec, const Kinds& kinds) {
+  Record record{{"endpoints", parts[Role::endpoint]}, {"switches", parts.switches()}};
+  for (const Role role : kinds.roles) record.push_back({std::string(name_of(role)) + "_switches", parts[role]});
+  record.push_back({"links", parts.links()});
+  for (const Tier tier : kinds.tiers) record.push_back({key_name(tier) + "_links", parts[tier]});
+  const Bill bill(parts, spec);
+  append(record, {{"transceivers", bill.count_of("transceiver")},
+                  {"aoc_ends", 2 * bill.count_of("aoc")},
+                  {"power_w", or_null(bill.watts())}});
+  if (!spec.prices.empty()) record.push_back({"cost", or_null(bill.cost())});
+  return record;
+}
+
 }  // namespace
 
 void add_unpriced(const Parts& parts, const FabricSpec& spec, std::vector<std::string>& names) {
@@ -163,21 +174,12 @@ std::optional<std::string> name_unpriced(const Parts& parts, const FabricSpec& s
   return name_unpriced(names);
 }
 
-Record parts_record(const Parts& parts, const FabricSpec& spec) {
-  Record record{{"endpoints", parts[Role::endpoint]}, {"switches", parts.switches()}};
-  for (const Role role : tree_roles) {
-    if (spec.has_tier(Tier::leaf_spine)) record.push_back({std::string(name_of(role)) + "_switches", parts[role]});
-  }
-  record.push_back({"links", parts.links()});
-  for (const Tier tier : network_tiers) {
-    if (spec.has_tier(tier)) record.push_back({key_name(tier) + "_links", parts[tier]});
-  }
-  const Bill bill(parts, spec);
-  append(record, {{"transceivers", bill.count_of("transceiver")},
-                  {"aoc_ends", 2 * bill.count_of("aoc")},
-                  {"power_w", or_null(bill.watts())}});
-  if (!spec.prices.empty()) record.push_back({"cost", or_null(bill.cost())});
-  return record;
+Record parts_record(const Parts& parts, const FabricSpec& spec) { return record_of(parts, spec, spec.kinds()); }
+
+Record parts_columns(const Kinds& kinds) {
+  FabricSpec priced;
+  priced.prices.emplace_back();
+  return record_of({}, priced, kinds);
 }
 
 std::vector<Record> bill_records(const Parts& parts, const FabricSpec& spec) {

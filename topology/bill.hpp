@@ -14,6 +14,9 @@ namespace fabricheck {
 // The power and the cost are null unless those of all the items are known.
 Record parts_record(const Parts& parts, const FabricSpec& spec);
 
+// Every field that the record can have in a fabric of these kinds.
+Record parts_columns(const Kinds& kinds);
+
 // A row for each item, tier and speed. The power and the cost are those of the whole row.
 std::vector<Record> bill_records(const Parts& parts, const FabricSpec& spec);
 

@@ -21,7 +21,7 @@ LinkId Fabric::link_at(VertexId from, std::uint32_t port) const {
 
 Count Fabric::ports_of(VertexId a_switch) const {
   const Count own = traits_.identities ? traits_.identities->vertices[index(a_switch)].ports : 0;
-  const SwitchModel& model = model_of(vertex(a_switch).model);
+  const SwitchModel& model = model_of(a_switch);
   if (own != 0) return own;
   if (!traits_.is_designed || links(a_switch).size() == 0) return model.ports;
 

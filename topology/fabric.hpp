@@ -1,7 +1,6 @@
 // The graph of a fabric: its vertices, its links and their names.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <span>
 #include <string>
@@ -16,7 +15,7 @@ namespace fabricheck {
 struct Vertex {
   Role role = Role::endpoint;
   Role model = Role::endpoint;  // whose keys describe it: its role, but leaf or spine in a dragonfly+ group
-  std::uint8_t level = 0;       // see `level_of`
+  std::uint8_t level = 0;       // that of its role
   std::uint32_t group = none;   // of a switch, in the families that have groups
   std::uint32_t ordinal = 0;    // among the vertices of its role and group
 };
@@ -38,7 +37,10 @@ struct LinkClass {
   Medium medium = Medium::copper;
   Bandwidth speed;     // as sold
   Bandwidth capacity;  // what it carries
-  Duration latency;    // the cable's, and that of the switch that the link enters
+  Duration cable_latency;
+  Duration switch_latency{};  // of the switch that the link enters, if it enters one
+
+  [[nodiscard]] Duration latency() const { return {cable_latency.seconds + switch_latency.seconds}; }
 };
 
 // What a real fabric calls its parts.
@@ -69,13 +71,11 @@ struct FabricTraits {
 // What a server is called in a fabric that has no names of its own.
 std::string numbered_server_name(Count number);
 
-struct FabricGraph;  // in topology/graph.hpp, for the few files that need Boost.Graph
-
 // An immutable multigraph, which its copies share. The vertices are the endpoints, then the switches, then any scale-up
 // parts. A cable is two links, and a vertex's links are numbered in port order.
 class Fabric {
  public:
-  [[nodiscard]] const FabricGraph& graph() const { return *graph_; }
+  [[nodiscard]] const Kinds& kinds() const { return kinds_; }
   [[nodiscard]] const Servers& servers() const { return servers_; }
   [[nodiscard]] const FabricTraits& traits() const { return traits_; }
   [[nodiscard]] Duration nic_latency() const { return nic_latency_; }
@@ -84,7 +84,10 @@ class Fabric {
   [[nodiscard]] IdRange<VertexId> switches() const { return {endpoint_count_, network_vertices_}; }
   [[nodiscard]] IdRange<VertexId> network_vertices() const { return {0, network_vertices_}; }
   [[nodiscard]] IdRange<VertexId> vertices() const { return {0, narrow(vertices_.size())}; }
-  [[nodiscard]] const Vertex& vertex(VertexId id) const { return vertices_[index(id)]; }
+  [[nodiscard]] Vertex vertex(VertexId id) const {
+    const PackedVertex& own = vertices_[index(id)];
+    return {models_[own.role].role, models_[own.model].role, own.level, own.group, own.ordinal};
+  }
   [[nodiscard]] bool is_endpoint(VertexId id) const { return index(id) < endpoint_count_; }
 
   [[nodiscard]] std::uint32_t group_count() const { return groups_; }  // of all planes; 0 if it has none
@@ -103,7 +106,9 @@ class Fabric {
 
   // A switch's number among all the switches.
   [[nodiscard]] std::uint32_t switch_index(VertexId id) const { return index(id) - endpoint_count_; }
-  [[nodiscard]] const SwitchModel& model_of(Role role) const { return models_.at(index(role)); }
+  [[nodiscard]] const SwitchModel& model_of(VertexId a_switch) const {
+    return models_[vertices_[index(a_switch)].model];
+  }
 
   // How many cables it has room for: those that it has, and more at the commonest of their speeds, as an import
   // counts them. Where the empty ports of a part-filled leaf need more numbers than that, they have its first speed.
@@ -119,7 +124,7 @@ class Fabric {
   [[nodiscard]] IdRange<LinkId> links(VertexId from) const {
     return {first_links_[index(from)], first_links_[index(from) + 1]};
   }
-  [[nodiscard]] VertexId target(LinkId link) const { return VertexId{targets_[index(link)]}; }
+  [[nodiscard]] VertexId target(LinkId link) const { return targets_[index(link)]; }
   [[nodiscard]] VertexId source(LinkId link) const { return target(reverse(link)); }
   [[nodiscard]] LinkId reverse(LinkId link) const { return links_[index(link)].reverse; }
   [[nodiscard]] std::uint32_t port(LinkId link) const { return links_[index(link)].port; }
@@ -136,7 +141,7 @@ class Fabric {
   [[nodiscard]] bool has_named_ports(VertexId id) const;
   [[nodiscard]] std::string port_name(LinkId link) const;
 
-  // `no_link` if that port is empty.
+  // Gives `no_link` if that port is empty.
   [[nodiscard]] LinkId link_at(VertexId from, std::uint32_t port) const;
 
   // An endpoint has exactly one link, and they come first.
@@ -155,19 +160,36 @@ class Fabric {
   friend class FabricBuilder;
   explicit Fabric(Servers servers) : servers_(std::move(servers)) {}
 
-  std::shared_ptr<const FabricGraph> graph_;
+  // A vertex with its role and model as indices into `models_`, which halves its size.
+  struct PackedVertex {
+    std::uint8_t role, model, level;
+    std::uint32_t group, ordinal;
+  };
+
+  struct Arrays {
+    std::vector<PackedVertex> vertices;
+    std::vector<std::uint32_t> first_links;  // of each vertex, and then the number of links
+    std::vector<VertexId> targets;
+    std::vector<Link> links;
+    std::vector<Attachment> attachments;  // by endpoint
+    std::vector<std::uint16_t> class_by_link, class_by_block;
+  };
+
+  std::shared_ptr<const Arrays> arrays_;
+  Kinds kinds_;
   Servers servers_;
   FabricTraits traits_;
   Duration nic_latency_;
   std::vector<LinkClass> classes_;
-  std::array<SwitchModel, role_names.size()> models_;
+  std::vector<SwitchModel> models_;  // one for each role
   std::uint32_t endpoint_count_ = 0, network_vertices_ = 0, groups_ = 0, planes_ = 1;
 
-  // Views of the graph's own arrays, so that routing needs no Boost header.
-  std::span<const Vertex> vertices_;
-  std::span<const std::uint32_t> first_links_, targets_;
+  // Views of the arrays, which save routing an indirection.
+  std::span<const PackedVertex> vertices_;
+  std::span<const std::uint32_t> first_links_;
+  std::span<const VertexId> targets_;
   std::span<const Link> links_;
-  std::span<const Attachment> attachments_;  // by endpoint
+  std::span<const Attachment> attachments_;
 
   // Most blocks of links have one class, so the table that routes read is small enough to stay in cache.
   static constexpr std::uint32_t links_per_block = 32;

@@ -21,7 +21,8 @@ class FabricBuilder {
  public:
   FabricBuilder(const FabricSpec& spec, Servers servers, FabricTraits traits);
 
-  // Groups are numbered from 0, and the switches of one are added together.
+  // The role and the tier must be among the family's kinds, but any family may have routers. Groups are numbered from
+  // 0, and the switches of one are added together.
   VertexId add_switch(Role role) { return add_switch(role, role, none); }
   VertexId add_switch(Role role, Role model, std::uint32_t group);
   void connect(Socket a, Socket b, Tier tier);
@@ -34,18 +35,20 @@ class FabricBuilder {
  private:
   struct Cable {
     std::array<Socket, 2> ends;
-    std::uint32_t kind;
+    std::uint32_t product;
   };
 
-  // Cables that are alike. Their links differ in latency by the device that they enter.
-  struct CableKind {
+  // Cables of one tier, speed and medium. Their links differ only in the latency of the device that they enter.
+  struct Product {
     LinkClass bare;
-    std::array<std::uint32_t, role_names.size()> class_into{};  // by the model of that device; `none` until needed
+    std::vector<std::uint32_t> class_into{};  // by the model of that device; `none` until needed
   };
 
-  std::uint32_t add_kind(const LinkClass& bare);
-  std::uint32_t add_kind(Tier tier, Bandwidth speed, Medium medium);
-  std::uint32_t add_class(CableKind& kind, Role entered);
+  std::uint8_t index_of(Role role);
+  std::uint32_t add_product(const LinkClass& bare);
+  std::uint32_t add_product(Tier tier, Bandwidth speed, Medium medium);
+  std::uint32_t add_class(const Product& cables, Role entered);
+  VertexId add_vertex(Role role, Role model, std::uint32_t group = none);
   void choose_models();
   void add_scale_up(const ScaleUp& scale_up);
   [[nodiscard]] Socket origin(std::uint32_t half) const { return cables_[half / 2].ends.at(half % 2); }
@@ -53,12 +56,11 @@ class FabricBuilder {
 
   FabricSpec spec_;
   Fabric fabric_;
-  std::vector<Vertex> vertices_;
-  std::vector<std::uint32_t> first_links_;
+  Fabric::Arrays arrays_;
   std::vector<Cable> cables_;
-  std::vector<CableKind> kinds_;  // first those of the spec's tiers
-  std::map<std::tuple<Tier, Bandwidth, Medium>, std::uint32_t> other_kinds_;
-  std::array<std::uint32_t, role_names.size()> role_counts_{};  // in the latest group
+  std::vector<Product> products_;  // first those of the family's tiers, as the spec gives them
+  std::map<std::tuple<Tier, Bandwidth, Medium>, std::uint32_t> other_products_;
+  std::vector<std::uint32_t> role_counts_;  // in the latest group
 };
 
 }  // namespace fabricheck

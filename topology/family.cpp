@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
+#include "common/text.hpp"
+
 namespace fabricheck {
 namespace {
 
@@ -33,17 +37,23 @@ void require_whole_servers(const FabricSpec& spec) {
 
 }  // namespace
 
-LoadedFiles load_fabric_files(FabricSpec& spec, const IsGiven& is_given) {
-  const auto load = [&]<class Shape>(const Shape&) {
-    if constexpr (ReadFromFile<Shape>) return Shape::load_files(spec, is_given);
-    return LoadedFiles();
-  };
-  return std::visit(load, spec.shape);
+Kinds FabricSpec::kinds() const { return family->kinds(); }
+bool FabricSpec::is_from_file() const { return family->is_from_file(); }
+
+Kinds kinds_of(const Families& families) {
+  std::set<Role> roles;
+  std::set<Tier> tiers;
+  for (const Family* family : families) {
+    const Kinds own = family->kinds();
+    roles.insert(own.roles.begin(), own.roles.end());
+    tiers.insert(own.tiers.begin(), own.tiers.end());
+  }
+  return {{roles.begin(), roles.end()}, {tiers.begin(), tiers.end()}};
 }
 
 Sizing size_fabric(const FabricSpec& spec) {
   if (!spec.is_from_file()) require_whole_servers(spec);
-  return std::visit([&](const auto& shape) { return shape.size(spec); }, spec.shape);
+  return spec.family->size(spec);
 }
 
 Fabric build_fabric(const FabricSpec& spec) {
@@ -54,19 +64,7 @@ Fabric build_fabric(const FabricSpec& spec) {
     require_graph_limit(sizing.accelerators, max_graph_endpoints, "accelerators");
     require_graph_limit(parts.links(), max_graph_cables, "cables");
   }
-  return std::visit([&](const auto& shape) { return shape.build(spec); }, spec.shape);
-}
-
-std::vector<std::string> survey_fabric(const FabricSpec& spec, const Fabric& fabric) {
-  const auto survey = [&]<class Shape>(const Shape&) {
-    if constexpr (ReadFromFile<Shape>) return Shape::survey(fabric);
-    return std::vector<std::string>();
-  };
-  return std::visit(survey, spec.shape);
-}
-
-std::unique_ptr<Paths> make_paths(const FabricSpec& spec, const Fabric& fabric) {
-  return std::visit([&](const auto& shape) { return shape.paths(fabric); }, spec.shape);
+  return spec.family->build(spec);
 }
 
 }  // namespace fabricheck

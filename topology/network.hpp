@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "topology/bundles.hpp"
 #include "topology/fabric.hpp"
-#include "topology/routing/bundles.hpp"
-#include "topology/routing/forwarding_tables.hpp"
+#include "topology/forwarding_tables.hpp"
 
 namespace fabricheck {
 

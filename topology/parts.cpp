@@ -35,13 +35,15 @@ Count Parts::operator[](Item item) const {
 }
 
 Count Parts::switches() const {
-  return (*this)[Role::leaf] + (*this)[Role::spine] + (*this)[Role::core] + (*this)[Role::router];
+  Count sum = 0;
+  for (const Line& line : lines) sum += line.is_switch() ? line.count : 0;
+  return sum;
 }
 
 Count Parts::links() const {
   Count sum = 0;
-  for (const Tier tier : network_tiers) {
-    sum += (*this)[tier];
+  for (const Line& line : lines) {
+    sum += std::holds_alternative<Tier>(line.item) ? line.count : 0;
     if (sum > INT64_MAX / 2) throw bad_key("fabric", "a count is past the limit of 2^63");  // that of the cables' ends
   }
   return sum;

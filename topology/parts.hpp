@@ -21,6 +21,8 @@ struct Parts {
     Role model = Role::endpoint;     // of a switch: the role whose keys describe it
     Bandwidth throughput{};          // of a switch
 
+    [[nodiscard]] bool is_switch() const { return model != Role::endpoint; }
+
     static Line of_switches(Role role, const SwitchModel& model, Count count) {
       return {.item = role,
               .count = count,

@@ -99,7 +99,7 @@ class Servers {
     return {index(endpoint_of(accelerators(server)[0])),
             index(endpoint_of(AcceleratorId{servers_.first_of(index(server) + 1)}))};
   }
-  // Of a port that accelerators share, the first of them.
+  // Where accelerators share the port, this gives the first of them.
   [[nodiscard]] AcceleratorId accelerator_of(EndpointId endpoint) const {
     const Count scaled = Count{index(endpoint)} * accelerators_;
     return AcceleratorId{narrow(ports_ < accelerators_ ? ceil_div(scaled, ports_) : scaled / ports_)};

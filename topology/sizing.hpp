@@ -1,6 +1,7 @@
 // The result of a family's closed forms.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,9 +18,10 @@ struct Sizing {
   Count groups = 0;  // of one plane, in the families that have them
   bool isolated_rails = false;
   Parts formula;
-  std::optional<Parts> even;      // by the rule of even wiring, in the families that have it
-  std::optional<Parts> expected;  // what the graph must have; empty if the formula is only there for comparison
-  std::array<std::optional<Bandwidth>, network_tiers.size()> tier_speeds{};  // the commonest, where cables may differ
+  std::optional<Parts> even;                  // by the rule of even wiring, in the families that have it
+  std::vector<std::string> why_even_differs;  // from the formula; empty if it does not
+  std::optional<Parts> expected;          // what the graph must have; empty if the formula is only there for comparison
+  std::map<Tier, Bandwidth> tier_speeds;  // the commonest, where cables may differ
   Bandwidth bisection;
   Bandwidth sustained;  // per accelerator
   Duration alpha;
@@ -32,9 +34,6 @@ struct Sizing {
   // What its graph will have, if it is designed.
   [[nodiscard]] const Parts& as_built() const { return expected ? *expected : formula; }
 };
-
-// Why even wiring takes other parts than the formula lists; empty if it does not.
-std::vector<std::string> explain_even_wiring(const Sizing& sizing);
 
 // The formula's parts list followed by the other closed forms.
 Record closed_form_record(const Sizing& sizing, const FabricSpec& spec);

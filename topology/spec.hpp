@@ -1,19 +1,15 @@
 // What a user asks for: the description of a fabric, as plain values.
 #pragma once
 
-#include <array>
+#include <any>
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <variant>
 #include <vector>
 
 #include "common/arithmetic.hpp"
 #include "common/units.hpp"
-#include "topology/families/clos/spec.hpp"
-#include "topology/families/dragonfly/spec.hpp"
-#include "topology/families/imported/spec.hpp"
+#include "topology/kinds.hpp"
 
 namespace fabricheck {
 
@@ -62,12 +58,13 @@ struct Price {
   double each = 0;
 };
 
-// One alternative for each family. topology/shape.hpp says what each must offer.
-using FabricShape = std::variant<TreeSpec, DragonflySpec, ImportedSpec>;
+class Family;
 
-// The defaults are those of the keys, in sim/experiment/sections/.
+// The defaults are those of the keys, in topology/keys/.
 struct FabricSpec {
-  FabricShape shape;
+  const Family* family = nullptr;
+  std::string kind;     // which of the family's names the user chose
+  std::any parameters;  // a struct that only the family knows
   ServerShape server;
   Count planes = 1;      // it divides the ports of an accelerator
   Bandwidth link_speed;  // of the endpoints' cables
@@ -76,24 +73,22 @@ struct FabricSpec {
   SwitchSpec default_switch;
   std::map<Role, SwitchOverrides> switch_overrides;
   std::optional<ScaleUp> scale_up;
-  std::array<CableSpec, network_tiers.size()> cables{};
+  std::map<Tier, CableSpec> cables;
   std::optional<Power> module_power, aoc_end_power;  // by speed, if empty
   std::vector<Price> prices;
 
-  [[nodiscard]] std::string_view kind() const {
-    return std::visit([](const auto& own) { return own.kind(); }, shape);
-  }
-  [[nodiscard]] bool has_tier(Tier tier) const {
-    return std::visit([tier](const auto& own) { return own.has_tier(tier); }, shape);
-  }
-  [[nodiscard]] bool is_from_file() const {
-    return std::visit([]<class Shape>(const Shape&) { return ReadFromFile<Shape>; }, shape);
-  }
-  [[nodiscard]] const CableSpec& cable(Tier tier) const { return cables.at(static_cast<std::size_t>(tier)); }
+  // Both ask the family.
+  [[nodiscard]] Kinds kinds() const;
+  [[nodiscard]] bool is_from_file() const;
 
-  // What this tier or one below it was given, the endpoints' apart.
+  [[nodiscard]] CableSpec cable(Tier tier) const {
+    const auto found = cables.find(tier);
+    return found != cables.end() ? found->second : CableSpec{tier->medium, {}};
+  }
+
+  // The speed that was given to this tier or one below it. That of the endpoints' cables does not count.
   [[nodiscard]] std::optional<Bandwidth> own_speed(Tier tier) const {
-    return tier == Tier::endpoint || cable(tier).speed ? cable(tier).speed : own_speed(tier_below(tier));
+    return tier == Tier::endpoint || cable(tier).speed ? cable(tier).speed : own_speed(tier.below());
   }
   [[nodiscard]] Bandwidth speed(Tier tier) const { return own_speed(tier).value_or(link_speed); }
 
@@ -104,10 +99,10 @@ struct FabricSpec {
             own.port_speed ? own.port_speed : default_switch.port_speed, own.power ? own.power : default_switch.power};
   }
 
-  // Of an accelerator's ports, as sold.
+  // The speed of all the ports of an accelerator, as sold.
   [[nodiscard]] Bandwidth line_rate() const { return {server.ports_per_accelerator() * link_speed.bytes_per_second}; }
 
-  // In accelerators.
+  // The accelerators of one scale-up domain.
   [[nodiscard]] Count domain_size() const {
     return scale_up && scale_up->domain ? *scale_up->domain : server.accelerators;
   }

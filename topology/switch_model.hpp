@@ -26,11 +26,11 @@ struct SwitchModel {
   // The section of the spec that describes it, for messages.
   [[nodiscard]] std::string key(const FabricSpec& spec) const;
 
-  // As in "64 ports of 800 Gb/s".
+  // Gives a phrase such as "64 ports of 800 Gb/s".
   [[nodiscard]] std::string description() const;
 };
 
-// As in "radix 64 at 400 Gb/s".
+// Gives a phrase such as "radix 64 at 400 Gb/s".
 std::string describe_radix(Count radix, Bandwidth link_speed);
 
 }  // namespace fabricheck

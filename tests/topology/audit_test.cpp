@@ -20,10 +20,10 @@ class Miswired : public testing::Test {
   GraphAudit audit() {
     FabricBuilder builder(spec, Servers(4, spec), traits);
     std::vector<Socket> sockets;
-    for (int i = 0; i < 6; ++i) sockets.push_back({builder.add_switch(i < 4 ? Role::leaf : Role::spine), 0});
+    for (int i = 0; i < 6; ++i) sockets.push_back({builder.add_switch(i < 4 ? leaf_switch : spine_switch), 0});
     const auto next_port = [&](std::uint32_t at) { return Socket{sockets[at].vertex, ++sockets[at].port}; };
     for (std::uint32_t i = 0; i < 8; ++i) builder.connect(EndpointId{i}, next_port(homes.at(i)));
-    for (const auto& [from, to] : cables) builder.connect(next_port(from), next_port(to), Tier::leaf_spine);
+    for (const auto& [from, to] : cables) builder.connect(next_port(from), next_port(to), leaf_spine_cable);
     return audit_graph(std::move(builder).finish());
   }
 
@@ -54,11 +54,11 @@ TEST_F(Miswired, APortBeyondTheRadix) {
 
 // Two cables of 400G and two of 800G take three ports of 800G, and a spine's four of 800G take four.
 TEST_F(Miswired, FastCablesTakeMoreOfASwitch) {
-  spec.cables.at(index(Tier::leaf_spine)).speed = from_gbps(800);
-  spec.switch_overrides[Role::leaf].ports = 3;
+  spec.cables[leaf_spine_cable].speed = from_gbps(800);
+  spec.switch_overrides[leaf_switch].ports = 3;
   EXPECT_TRUE(audit().is_sound());
   EXPECT_EQ(audit().unused_ports, 0U);
-  spec.switch_overrides[Role::leaf] = {.ports = 5, .port_speed = from_gbps(400)};
+  spec.switch_overrides[leaf_switch] = {.ports = 5, .port_speed = from_gbps(400)};
   EXPECT_FALSE(audit().ports_within_radix);
 }
 

@@ -15,7 +15,7 @@ namespace {
 using TreeCounts = std::array<Count, 6>;
 
 TreeCounts tree_counts(const Parts& p) {
-  return {p[Role::endpoint], p[Role::leaf], p[Role::spine], p[Role::core], p[Tier::leaf_spine], p[Tier::spine_core]};
+  return {p[Role::endpoint], p[leaf_switch], p[spine_switch], p[core_switch], p[leaf_spine_cable], p[spine_core_cable]};
 }
 
 CountsCheck counts_check(const FabricSpec& spec, const Fabric& fabric) {
@@ -79,9 +79,9 @@ TEST(Counts, UplinksRoundEitherWay) {
 // A rail of 40 endpoints takes two leaves of 32, or one of 64.
 TEST(Counts, EachRailRoundsUpAlone) {
   FabricSpec spec = superpod(40);
-  EXPECT_EQ(size_fabric(spec).formula[Role::leaf], 16U);
+  EXPECT_EQ(size_fabric(spec).formula[leaf_switch], 16U);
   tree_of(spec).tiers = 1;
-  EXPECT_EQ(size_fabric(spec).formula[Role::leaf], 8U);
+  EXPECT_EQ(size_fabric(spec).formula[leaf_switch], 8U);
 }
 
 // Kim, Dally, Scott and Abts, ISCA 2008: p = h = 2 and a = 4 give a h + 1 = 9 groups.
@@ -91,7 +91,7 @@ TEST(Counts, BalancedDragonfly) {
   EXPECT_EQ(census[Role::endpoint], 72U);
   EXPECT_EQ(census.switches(), 36U);
   EXPECT_EQ(census[Tier::local], 54U);
-  EXPECT_EQ(census[Tier::global], 36U);
+  EXPECT_EQ(census[global_cable], 36U);
   EXPECT_EQ(name_of(check_counts(census, size_fabric(spec), spec).verdict), "match");
   EXPECT_TRUE(fails_with(Status::bad_input, "the most is 9", [] { size_fabric(dragonfly(10, 4, 2, 2, 1)); }));
 }
@@ -99,7 +99,7 @@ TEST(Counts, BalancedDragonfly) {
 std::string global_peers(const Fabric& fabric, std::uint32_t switch_index) {
   std::string peers;
   for (const LinkId link : fabric.links(fabric.switches()[switch_index])) {
-    if (fabric.link_class(link).tier == Tier::global)
+    if (fabric.link_class(link).tier == global_cable)
       peers += (peers.empty() ? "" : " ") + fabric.name(fabric.target(link));
   }
   return peers;
@@ -128,10 +128,10 @@ class HandWired : public testing::Test {
   CountsCheck check() {
     FabricBuilder builder(spec, Servers(8, spec), {});
     std::vector<Socket> sockets;
-    for (int i = 0; i < 6; ++i) sockets.push_back({builder.add_switch(i < 4 ? Role::leaf : Role::spine), 0});
+    for (int i = 0; i < 6; ++i) sockets.push_back({builder.add_switch(i < 4 ? leaf_switch : spine_switch), 0});
     const auto next_port = [&](std::uint32_t at) { return Socket{sockets[at].vertex, ++sockets[at].port}; };
     for (std::uint32_t i = 0; i < 8; ++i) builder.connect(EndpointId{i}, next_port(homes.at(i)));
-    for (const auto& [from, to] : cables) builder.connect(next_port(from), next_port(to), Tier::leaf_spine);
+    for (const auto& [from, to] : cables) builder.connect(next_port(from), next_port(to), leaf_spine_cable);
     return counts_check(spec, std::move(builder).finish());
   }
 
@@ -175,7 +175,7 @@ TEST(FabricBuilder, RefusesAPortWithTwoCablesAndAnEndpointWithNone) {
   const auto build = [](const std::vector<std::uint32_t>& ports) {
     const FabricSpec spec = fat_tree(2, 4);
     FabricBuilder builder(spec, Servers(2, spec), {});
-    const VertexId leaf = builder.add_switch(Role::leaf);
+    const VertexId leaf = builder.add_switch(leaf_switch);
     for (std::uint32_t i = 0; i < ports.size(); ++i) builder.connect(EndpointId{i}, {leaf, ports[i]});
     return std::move(builder).finish();
   };

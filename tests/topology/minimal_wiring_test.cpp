@@ -60,7 +60,7 @@ void expect_wired_or_refused(FabricSpec spec) {
   tree_of(spec).wiring = Wiring::minimal;
   SCOPED_TRACE(describe(spec));
   const Parts formula = size_fabric(spec).formula;
-  if (formula[Role::spine] > 0 && formula[Tier::leaf_spine] < formula[Role::leaf]) {
+  if (formula[spine_switch] > 0 && formula[leaf_spine_cable] < formula[leaf_switch]) {
     EXPECT_TRUE(fails_with(Status::bad_input, "some leaf would have no uplink", [&] { build_fabric(spec); }));
     return;
   }
@@ -94,7 +94,8 @@ TEST(MinimalWiring, NearlyEmptyLeavesStillMeet) {
         FabricSpec spec = superpod(1);
         spec.server = {rails, rails};
         spec.default_switch.ports = 8;
-        spec.shape = TreeSpec{.tiers = 3, .leaf_oversubscription = leaf_ratio, .spine_oversubscription = spine_ratio};
+        spec.parameters =
+            TreeSpec{.tiers = 3, .leaf_oversubscription = leaf_ratio, .spine_oversubscription = spine_ratio};
         const Count most = rails * 2 <= 16 ? 4 : 2;  // at 1:2 the tree holds 16 leaves of 2 endpoints
         for (tree_of(spec).servers = 1; tree_of(spec).servers <= most; ++tree_of(spec).servers)
           expect_wired_or_refused(spec);

@@ -54,7 +54,7 @@ double part_in_use(const Network& network, VertexId vertex) {
   const Fabric& fabric = network.fabric;
   const Role model = fabric.vertex(vertex).model;
   const Count ports = network.spec.switch_of(model).ports;
-  const auto port = static_cast<Count>(fabric.model_of(model).port_speed.gbps());
+  const auto port = static_cast<Count>(fabric.model_of(vertex).port_speed.gbps());
   double part = 0;
   for (const LinkId link : fabric.links(vertex)) {
     const auto cable = static_cast<Count>(fabric.link_class(link).speed.gbps());
@@ -98,7 +98,7 @@ TEST(RandomFabrics, TreesAreWiredEvenlyAndNoLeafMixesRails) {
       std::set<std::uint32_t> rails;
       for (const LinkId link : fabric.links(vertex)) {
         const Vertex& peer = fabric.vertex(fabric.target(link));
-        if (peer.role > fabric.vertex(vertex).role) ++cables_up[fabric.target(link)];
+        if (peer.level > fabric.vertex(vertex).level) ++cables_up[fabric.target(link)];
         if (peer.role == Role::endpoint) rails.insert(narrow(peer.ordinal % network.spec.server.ports));
       }
       for (const auto& [upper, cables] : cables_up) must(cables == cables_up.begin()->second, "uplinks divide equally");
@@ -110,13 +110,13 @@ TEST(RandomFabrics, TreesAreWiredEvenlyAndNoLeafMixesRails) {
 TEST(RandomFabrics, EveryArcOfADragonflyHasItsCables) {
   for_random(random_dragonfly, [](const Network& network) {
     const Fabric& fabric = network.fabric;
-    const DragonflySpec& spec = std::get<DragonflySpec>(network.spec.shape);
+    const DragonflySpec& spec = dragonfly_of(network.spec);
     const auto group_of = [&](VertexId at) { return fabric.switch_index(at) * spec.groups / fabric.switches().size(); };
     std::vector<Count> arcs(spec.groups * spec.groups);
     for (const VertexId vertex : fabric.switches()) {
       Count global = 0;
       for (const LinkId link : fabric.links(vertex)) {
-        if (fabric.link_class(link).tier != Tier::global) continue;
+        if (fabric.link_class(link).tier != global_cable) continue;
         ++global;
         ++arcs[group_of(vertex) * spec.groups + group_of(fabric.target(link))];
       }
@@ -161,7 +161,7 @@ void walk(const Network& network, const Path& path, Count from, Count to, Count 
     must(fabric.source(link) == at, "each link starts where the last ended");
     must(visited.empty() || !fabric.is_endpoint(at), "no server forwards");
     must(visited.insert(at).second, "there is no loop");
-    global += fabric.link_class(link).tier == Tier::global ? 1U : 0U;
+    global += fabric.link_class(link).tier == global_cable ? 1U : 0U;
     at = fabric.target(link);
   }
   must(at == port_of(to), "it ends at the receiver's port");

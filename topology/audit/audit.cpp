@@ -17,8 +17,8 @@ namespace {
 std::string spoken_name(const Fabric& fabric, VertexId vertex) {
   std::string name = fabric.name(vertex);
   const std::string number = std::to_string(fabric.vertex(vertex).ordinal);
-  for (const std::string role : {"leaf", "spine", "core"}) {
-    if (name == role + number) return role + " " + number;
+  for (const Role role : fabric.kinds().roles) {
+    if (name == fmt::format("{}{}", name_of(role), number)) return fmt::format("{} {}", name_of(role), number);
   }
   return name;
 }
@@ -104,15 +104,15 @@ void audit_pods(const Fabric& fabric, const SwitchGraph& graph, GraphAudit& audi
   const auto role_of = [&](std::uint32_t self) { return fabric.vertex(fabric.switches()[self]).role; };
   const std::vector<std::uint32_t> pod = pods_of(fabric, graph);
   std::vector<std::uint32_t> spines(graph.size());
-  for (std::uint32_t self = 0; self < graph.size(); ++self) spines[pod[self]] += role_of(self) == Role::spine ? 1U : 0U;
+  for (std::uint32_t self = 0; self < graph.size(); ++self) spines[pod[self]] += role_of(self)->is_spine() ? 1U : 0U;
 
   std::vector<std::string> partial;
   std::vector<std::string> uneven;
   for (std::uint32_t leaf = 0; leaf < graph.size(); ++leaf) {
-    if (role_of(leaf) != Role::leaf) continue;
+    if (!role_of(leaf)->is_leaf()) continue;
     std::vector<std::uint32_t> cables;
     for (const SwitchGraph::Neighbour& neighbour : graph.neighbours[leaf]) {
-      if (role_of(neighbour.to) == Role::spine) cables.push_back(neighbour.cables);
+      if (role_of(neighbour.to)->is_spine()) cables.push_back(neighbour.cables);
     }
     const auto name = [&] { return spoken_name(fabric, fabric.switches()[leaf]); };
     if (cables.size() < spines[pod[leaf]]) {

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/push_relabel_max_flow.hpp>
 #include <cmath>
 #include <numeric>
-
-#include "topology/graph.hpp"
 
 namespace fabricheck {
 namespace {
@@ -64,7 +63,8 @@ class FlowNetwork {
   }
 
  private:
-  using Graph = FabricGraph::Type;
+  using Graph = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
+                                                   boost::no_property, std::uint32_t, std::uint32_t>;
 
   [[nodiscard]] std::uint32_t edge_between(std::uint32_t from, std::uint32_t to) const {
     const auto [first, last] = adjacent_vertices(from, graph_);

@@ -120,7 +120,7 @@ std::vector<std::uint32_t> SwitchGraph::components(const std::vector<bool>& keep
 std::vector<std::uint32_t> pods_of(const Fabric& fabric, const SwitchGraph& graph) {
   std::vector<bool> below_cores;
   for (const VertexId vertex : fabric.switches())
-    below_cores.push_back(fabric.vertex(vertex).role == Role::leaf || fabric.vertex(vertex).role == Role::spine);
+    below_cores.push_back(fabric.vertex(vertex).role->is_leaf() || fabric.vertex(vertex).role->is_spine());
   return graph.components(below_cores);
 }
 

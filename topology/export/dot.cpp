@@ -1,4 +1,4 @@
-// For Graphviz: a row for each tier with the endpoints at the bottom, and a box round each group.
+// A drawing for Graphviz, with a row for each tier with the endpoints at the bottom, and a box round each group.
 #include <fmt/format.h>
 
 #include "common/text.hpp"
@@ -46,9 +46,11 @@ void write_dot(const Network& network, OutputFile& file) {
   // Straight lines are quicker to draw, but a group's cables within a row would all lie on one.
   if (fabric.group_count() == 0) file.write("  splines=line;\n");
   write_tier(fabric, Role::endpoint, R"(shape=ellipse, fillcolor="#f2f2f2", fontsize=10)", file);
-  write_tier(fabric, Role::leaf, R"(fillcolor="#cfe3f2")", file);
-  write_tier(fabric, Role::spine, R"(fillcolor="#fbe0b3")", file);
-  write_tier(fabric, Role::core, R"(fillcolor="#bfe6d9")", file);
+  constexpr std::array colours{"#cfe3f2", "#fbe0b3", "#bfe6d9"};  // by level
+  for (const Role role : fabric.kinds().roles) {
+    if (role->is_in_tree)
+      write_tier(fabric, role, fmt::format(R"(fillcolor="{}")", colours.at((role->level - 1U) % colours.size())), file);
+  }
   write_groups(fabric, file);
 
   const auto has_endpoints = [&fabric](VertexId vertex) {
@@ -58,10 +60,11 @@ void write_dot(const Network& network, OutputFile& file) {
     if (!fabric.names_cable(link)) continue;
     const VertexId from = fabric.source(link);
     const VertexId to = fabric.target(link);
-    const Tier tier = fabric.link_class(link).tier;
+    const CableSpan span = fabric.link_class(link).tier->span;
     // A cable between equals must not lift one above the other. It arches over their row.
-    const bool is_level = tier == Tier::global || (tier == Tier::local && has_endpoints(from) == has_endpoints(to));
-    const std::string_view colour = tier == Tier::global ? R"(, color="#d55e00")" : "";
+    const bool is_level = span == CableSpan::between_groups ||
+                          (span == CableSpan::within_group && has_endpoints(from) == has_endpoints(to));
+    const std::string_view colour = span == CableSpan::between_groups ? R"(, color="#d55e00")" : "";
     const std::string style = is_level ? fmt::format(" [constraint=false, tailport=n, headport=n{}]", colour) : "";
     file.write(fmt::format("  {} -- {}{};\n", dot_name(fabric, from), dot_name(fabric, to), style));
   }

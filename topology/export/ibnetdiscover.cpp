@@ -62,7 +62,7 @@ void write_ibnetdiscover(const Network& network, OutputFile& file) {
       const bool is_host = fabric.is_endpoint(vertex);
       const Count ports = is_host ? fabric.port(fabric.links(vertex)[0]) : fabric.last_port_of(vertex);
       if (ports > max_infiniband_ports) {
-        throw bad_key(fabric.model_of(fabric.vertex(vertex).model).key(network.spec),
+        throw bad_key(fabric.model_of(vertex).key(network.spec),
                       fmt::format("an InfiniBand switch has at most 254 ports, and these have {}", ports));
       }
       // ibsim gives a port its adapter's GUID plus the port's number.

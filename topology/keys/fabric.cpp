@@ -7,18 +7,14 @@
 namespace fabricheck {
 namespace {
 
-const std::vector<FamilyKeys>& families() {
-  static const std::vector<FamilyKeys> all{clos_keys(), dragonfly_keys(), imported_keys()};
-  return all;
+// `read_hardware` enters the family's tiers in the spec before it reads their keys.
+KeyOf<FabricSpec>::Condition has_tier(Tier tier) {
+  return [tier](const FabricSpec& spec, const KeyReader&) { return spec.cables.contains(tier); };
 }
 
-constexpr std::string_view trees_and_imports = "fat trees and rail-optimised fabrics, and imports";
-constexpr std::string_view dragonflies_and_imports = "dragonflies and imports";
-
-std::string_view where_it_runs(Tier tier) {
-  return std::array{"From server to switch", "From leaf to spine", "From spine to core", "Within a group",
-                    "Between groups"}
-      .at(index(tier));
+template <class Value>
+auto of_cables(Tier tier, Value CableSpec::*member) {
+  return [tier, member](FabricSpec& spec) -> Value& { return spec.cables.at(tier).*member; };
 }
 
 struct ServerKeys : ServerShape {
@@ -36,29 +32,26 @@ void read_shared_ports(KeyReader& keys, const std::string& path, ServerKeys& ser
   }
 }
 
-const KeyTable<ServerKeys>& server_keys() {
+KeyTable<ServerKeys> server_keys(const Families& families) {
   using Row = KeyOf<ServerKeys>;
-  static const KeyTable<ServerKeys> table = [] {
-    std::vector<std::string> kinds;
-    for (const FamilyKeys& family : families()) kinds.insert(kinds.end(), family.kinds.begin(), family.kinds.end());
-    const auto is_not_shared = [](const ServerKeys&, const KeyReader& keys) {
-      return keys.has("fabric.ports_per_accelerator") || !keys.has("fabric.ports_per_server");
-    };
-    // clang-format off
-    return KeyTable<ServerKeys>{"The family and its servers", {
-      Row("fabric.kind", KeyType::choice, "The family").one_of(kinds).required(),
-      Row("fabric.accelerators_per_server", takes::count, &ServerKeys::accelerators, "Accelerators in each server")
-          .by_default("1").otherwise("8 if rail-optimised").at_most(Count{1} << 20U).only_for(designed),
-      Row("fabric.ports_per_accelerator", takes::count, &ServerKeys::ports_each, "Network ports of each accelerator")
-          .by_default("1").otherwise("one for each plane").at_most(1024).only_for(designed, is_not_shared),
-      Row("fabric.ports_per_server", KeyType::count, "Instead of `ports_per_accelerator`, where accelerators share ports",
-          read_shared_ports).only_for(designed)}};
-    // clang-format on
-  }();
-  return table;
+  std::vector<std::string> kinds;
+  for (const Family* family : families) std::ranges::copy(family->names(), std::back_inserter(kinds));
+  const auto is_not_shared = [](const ServerKeys&, const KeyReader& keys) {
+    return keys.has("fabric.ports_per_accelerator") || !keys.has("fabric.ports_per_server");
+  };
+  // clang-format off
+  return {"The family and its servers", {
+    Row("fabric.kind", KeyType::choice, "The family").one_of(kinds).required(),
+    Row("fabric.accelerators_per_server", takes::count, &ServerKeys::accelerators, "Accelerators in each server")
+        .by_default("1").otherwise("8 if rail-optimised").at_most(Count{1} << 20U).only_for(designed),
+    Row("fabric.ports_per_accelerator", takes::count, &ServerKeys::ports_each, "Network ports of each accelerator")
+        .by_default("1").otherwise("one for each plane").at_most(1024).only_for(designed, is_not_shared),
+    Row("fabric.ports_per_server", KeyType::count, "Instead of `ports_per_accelerator`, where accelerators share ports",
+        read_shared_ports).only_for(designed)}};
+  // clang-format on
 }
 
-const KeyTable<FabricSpec>& link_keys() {
+KeyTable<FabricSpec> link_keys(const Kinds& kinds) {
   using Row = KeyOf<FabricSpec>;
   const auto has_one_speed = [](const FabricSpec& spec, const KeyReader& keys) {
     return !keys.is_map("fabric.link_speed") && (!spec.is_from_file() || keys.has("fabric.link_speed"));
@@ -66,26 +59,21 @@ const KeyTable<FabricSpec>& link_keys() {
   const auto has_endpoint_speed = [](const FabricSpec& spec, const KeyReader& keys) {
     return keys.is_map("fabric.link_speed") && (!spec.is_from_file() || keys.has("fabric.link_speed.endpoint"));
   };
-  const auto speed_of = [](Tier tier, std::string_view fabrics) {
-    const auto member = [tier](FabricSpec& spec) -> std::optional<Bandwidth>& {
-      return spec.cables.at(index(tier)).speed;
-    };
-    return Row("fabric.link_speed." + key_name(tier), takes::speed, member, where_it_runs(tier))
-        .otherwise(tier == Tier::spine_core ? "that of `leaf_spine`"
-                                            : (tier == Tier::global ? "that of `local`" : "that of `endpoint`"))
-        .only_for(fabrics, [tier](const FabricSpec& spec, const KeyReader&) { return spec.has_tier(tier); });
-  };
   const auto is_efficiency = [](const FabricSpec& spec) { return spec.efficiency >= 1e-6 && spec.efficiency <= 1; };
   // clang-format off
-  static const KeyTable<FabricSpec> table{"Links", {
+  std::vector<Row> rows{
     Row("fabric.planes", takes::count, &FabricSpec::planes, "Copies of the fabric that never meet; port j of an accelerator is on plane j mod this")
         .otherwise("1").at_most(1024).see("sizing.md#planes"),
     Row("fabric.link_speed", takes::speed, &FabricSpec::link_speed, "Of every network link, each way; or a map")
         .by_default("400Gbps").otherwise("an import's own").only_for("", has_one_speed),
-    Row("fabric.link_speed.endpoint", takes::speed, &FabricSpec::link_speed, where_it_runs(Tier::endpoint))
-        .by_default("400Gbps").otherwise("an import's own").only_for("", has_endpoint_speed),
-    speed_of(Tier::leaf_spine, trees_and_imports), speed_of(Tier::spine_core, trees_and_imports),
-    speed_of(Tier::local, dragonflies_and_imports), speed_of(Tier::global, dragonflies_and_imports),
+    Row("fabric.link_speed.endpoint", takes::speed, &FabricSpec::link_speed, Tier::endpoint.meaning)
+        .by_default("400Gbps").otherwise("an import's own").only_for("", has_endpoint_speed)};
+  for (const Tier tier : kinds.tiers) {
+    if (tier == Tier::endpoint) continue;
+    rows.push_back(Row("fabric.link_speed." + key_name(tier), takes::speed, of_cables(tier, &CableSpec::speed), tier->meaning)
+        .otherwise("that of `" + key_name(tier.below()) + "`").only_for(tier->fabrics, has_tier(tier)));
+  }
+  rows.insert(rows.end(), {
     Row("fabric.efficiency", takes::fraction, &FabricSpec::efficiency, "The part of the link speed that carries payload")
         .by_default("1").must(is_efficiency, "this must be above 0 and at most 1, as in 0.93 or 93%"),
     Row("fabric.nic_latency", takes::duration, &FabricSpec::nic_latency, "Paid once by each flow over the network")
@@ -94,9 +82,9 @@ const KeyTable<FabricSpec>& link_keys() {
     Row("fabric.optics.module_power", takes::power, &FabricSpec::module_power, "Of one pluggable transceiver")
         .otherwise("by link speed").see("sizing.md#optics-and-power"),
     Row("fabric.optics.aoc_end_power", takes::power, &FabricSpec::aoc_end_power, "Of one end of an active optical cable")
-        .otherwise("the module's")}};
+        .otherwise("the module's")});
   // clang-format on
-  return table;
+  return {"Links", rows};
 }
 
 const KeyTable<ScaleUp>& scale_up_keys() {
@@ -126,70 +114,69 @@ std::optional<ScaleUp> read_scale_up(KeyReader& keys) {
   return scale_up;
 }
 
-const KeyTable<FabricSpec>& cable_keys() {
+KeyTable<FabricSpec> cable_keys(const Kinds& kinds) {
   using Row = KeyOf<FabricSpec>;
-  static const KeyTable<FabricSpec> table = [] {
-    std::vector<Row> rows{Row("fabric.cables", KeyType::section, "The medium of each tier's cables"),
-                          Row("fabric.cable_latency", KeyType::section, "The latency of each tier's cables")};
-    const auto add = [&rows](Tier tier, std::string_view medium, std::string_view fabrics) {
-      const std::string_view where = where_it_runs(tier);
-      const auto has_tier = [tier](const FabricSpec& spec, const KeyReader&) { return spec.has_tier(tier); };
-      const auto medium_of = [tier](FabricSpec& spec) -> Medium& { return spec.cables.at(index(tier)).medium; };
-      const auto latency_of = [tier](FabricSpec& spec) -> Duration& { return spec.cables.at(index(tier)).latency; };
-      rows.push_back(Row("fabric.cables." + key_name(tier), medium_names, medium_of, where)
-                         .by_default(medium)
-                         .only_for(fabrics, has_tier));
-      rows.push_back(Row("fabric.cable_latency." + key_name(tier), takes::duration, latency_of, where)
-                         .by_default("0ns")
-                         .only_for(fabrics, has_tier));
-    };
-    add(Tier::endpoint, "copper", "");
-    add(Tier::leaf_spine, "pluggable", trees_and_imports);
-    add(Tier::spine_core, "pluggable", trees_and_imports);
-    add(Tier::local, "copper", "fabrics with such cables, as dragonflies and imports have");
-    add(Tier::global, "aoc", dragonflies_and_imports);
-    return KeyTable<FabricSpec>{"Cables", rows};
-  }();
-  return table;
+  std::vector<Row> rows{Row("fabric.cables", KeyType::section, "The medium of each tier's cables"),
+                        Row("fabric.cable_latency", KeyType::section, "The latency of each tier's cables")};
+  for (const Tier tier : kinds.tiers) {
+    rows.emplace_back("fabric.cables." + key_name(tier), medium_names, of_cables(tier, &CableSpec::medium),
+                      tier->meaning)
+        .by_default(name_of(tier->medium))
+        .only_for(tier->fabrics, has_tier(tier));
+    rows.emplace_back("fabric.cable_latency." + key_name(tier), takes::duration, of_cables(tier, &CableSpec::latency),
+                      tier->meaning)
+        .by_default("0ns")
+        .only_for(tier->fabrics, has_tier(tier));
+  }
+  return {"Cables", rows};
 }
 
 }  // namespace
 
-std::vector<KeySection> fabric_sections() {
-  std::vector<KeySection> sections{server_keys().section()};
-  for (const FamilyKeys& family : families()) sections.push_back(family.section);
-  sections.insert(sections.end(), {link_keys().section(), switch_section(), scale_up_keys().section(),
-                                   cable_keys().section(), price_section()});
+std::vector<KeySection> fabric_sections(const Families& families) {
+  const Kinds kinds = kinds_of(families);
+  std::vector<KeySection> sections{server_keys(families).section()};
+  for (const Family* family : families) sections.push_back(family->keys());
+  sections.insert(sections.end(), {link_keys(kinds).section(), switch_section(kinds), scale_up_keys().section(),
+                                   cable_keys(kinds).section(), price_section(kinds)});
   return sections;
 }
 
 ServerShape read_servers(KeyReader& keys) {
   if (keys.has("fabric.planes") && !keys.has("fabric.ports_per_server"))
     keys.assume("fabric.ports_per_accelerator", {std::to_string(keys.count("fabric.planes").value_or(1))});
+  static const KeyTable<ServerKeys> table = server_keys(family_catalogue());
   ServerKeys server;
-  server_keys().read(keys, server);
+  table.read(keys, server);
   return server;
 }
 
-void read_hardware(KeyReader& keys, FabricSpec& spec, const HasRole& has_role) {
-  link_keys().read(keys, spec);
-  read_switches(keys, spec, has_role);
+void read_hardware(KeyReader& keys, FabricSpec& spec, const std::vector<Role>& other_models) {
+  static const KeyTable<FabricSpec> link_table = link_keys(kinds_of());
+  static const KeyTable<FabricSpec> cable_table = cable_keys(kinds_of());
+  auto [models, tiers] = spec.kinds();
+  models.insert(models.end(), other_models.begin(), other_models.end());
+  for (const Tier tier : tiers) spec.cables.try_emplace(tier);
+  link_table.read(keys, spec);
+  read_switches(keys, spec, models);
   spec.scale_up = read_scale_up(keys);
-  cable_keys().read(keys, spec);
-  spec.prices = read_prices(keys, has_role);
+  cable_table.read(keys, spec);
+  spec.prices = read_prices(keys, models);
 }
 
 FabricSpec read_fabric(KeyReader& keys) {
   FabricSpec spec;
   keys.require("fabric.kind");
-  const std::string kind = keys.choice("fabric.kind").value_or("");
-  for (const FamilyKeys& family : families()) {
-    if (std::ranges::count(family.kinds, kind) > 0) family.read(keys, kind, spec);
+  spec.kind = keys.choice("fabric.kind").value_or("");
+  for (const Family* family : family_catalogue()) {
+    if (std::ranges::count(family->names(), spec.kind) == 0) continue;
+    spec.family = family;
+    family->read(keys, spec);
+    return spec;
   }
-  if (kind.empty()) {  // the other keys are read for their errors
-    spec.server = read_servers(keys);
-    read_hardware(keys, spec);
-  }
+  spec.family = family_catalogue().front();  // there is no such kind, but the other keys are read for their errors
+  spec.server = read_servers(keys);
+  read_hardware(keys, spec);
   return spec;
 }
 

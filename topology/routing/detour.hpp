@@ -7,8 +7,8 @@
 namespace fabricheck {
 
 // A policy that may take Valiant's detour: minimally to a third group, drawn once for each pair of
-// ranks, and minimally on.
-class DetourPolicy : public Policy {
+// ranks, and minimally on. The first switch decides, and the header's position carries the group.
+class DetourPolicy : public HopPolicy {
  public:
   DetourPolicy(const Network& network, const RoutingSpec& spec)
       : groups_(network.fabric.groups_per_plane()), seed_(stream_seed(spec.seed, Stream::routing)) {}
@@ -21,6 +21,10 @@ class DetourPolicy : public Policy {
   }
 
   bool can_arrive(RouteState& route) override { return route.can_arrive(detour(route)); }
+
+  NextHop select(RouteState& route, RouteHeader& header, const Congestion& /*congestion*/) override {
+    return route.deterministic_hop(header.position);
+  }
 
  protected:
   // The route's start, bound for its third group. Within a group there is no detour, nor where none is live.

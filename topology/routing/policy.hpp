@@ -32,16 +32,62 @@ struct FabricLayout {
   bool has_scale_up = false, isolated_rails = false;
 };
 
-// Picks among the hops that a family offers. A policy serves one replay, and may keep state.
+// How busy the links are, as a network model measures it.
+class Congestion {
+ public:
+  virtual ~Congestion() = default;
+
+  // The flows under way on the link, or the bytes queued for it, divided by its capacity.
+  [[nodiscard]] virtual double load(LinkId link) const = 0;
+};
+
+// What a flow or a packet carries from switch to switch.
+struct RouteHeader {
+  Position position;
+  std::uint64_t label = 0;              // the policy's own, such as a hash
+  std::vector<NextHop> source_route{};  // the hops that are left, last first, if the first switch chose them all
+};
+
+// Picks among the hops that a family offers. A policy serves one replay. Only one that splits flows derives from this
+// class directly; the others derive from HopPolicy.
 class Policy {
  public:
   virtual ~Policy() = default;
 
-  // Whether `extend` can get there on live links.
+  // Whether the flow can get to its last switch on live links.
   virtual bool can_arrive(RouteState& route) { return route.can_arrive(route.start()); }
 
   // Appends the links from the route's first switch to its last.
-  virtual void extend(RouteState& route, Path& path) = 0;
+  virtual void extend(RouteState& route, const Congestion& congestion, Path& path) = 0;
+};
+
+// A policy that chooses one hop at a time. All that it remembers of a flow is in the header.
+class HopPolicy : public Policy {
+ public:
+  // Makes the header, at the first switch.
+  virtual RouteHeader start(RouteState& route, const Congestion& /*congestion*/) { return {route.start()}; }
+
+  // Chooses a live hop from the header's position, which is not at the last switch. The caller moves the position on.
+  virtual NextHop select(RouteState& route, RouteHeader& header, const Congestion& congestion) = 0;
+};
+
+// Gives a HopPolicy its `extend`. It knows the policy's class, so the walk makes no virtual call of the policy.
+template <class Kind>
+class WalkedPolicy final : public Kind {
+ public:
+  using Kind::Kind;
+
+  [[gnu::flatten]] void extend(RouteState& route, const Congestion& congestion, Path& path) override {
+    for (RouteHeader header = Kind::start(route, congestion); !route.has_arrived(header.position);) {
+      const NextHop hop = Kind::select(route, header, congestion);
+      if (hop.link != no_link) {
+        FABRICHECK_DEBUG_ASSERT(route.network().fabric.source(hop.link) == header.position.at);
+        FABRICHECK_DEBUG_ASSERT(route.network().fabric.target(hop.link) == hop.next.at);
+        path.add(route.network(), hop.link);
+      }
+      header.position = hop.next;
+    }
+  }
 };
 
 struct PolicyInfo {
@@ -51,7 +97,7 @@ struct PolicyInfo {
   // Throws if it cannot route this kind of fabric. Null if it can route all.
   void (*require)(const FabricLayout& layout, const RoutingSpec& spec) = nullptr;
 
-  // Which of the keys of RoutingSpec it takes.
+  // These say which of the keys of RoutingSpec it takes.
   bool takes_connections = false, takes_file = false;
 
   // Its choice depends on the flows under way, so a pair's path may change from step to step.
@@ -64,10 +110,11 @@ struct PolicyInfo {
 // The `make` of a policy whose constructor takes the network and the spec, or nothing.
 template <class Kind>
 std::unique_ptr<Policy> make_policy(const Network& network, const RoutingSpec& spec) {
-  if constexpr (std::is_default_constructible_v<Kind>) {
-    return std::make_unique<Kind>();
+  using Whole = std::conditional_t<std::is_base_of_v<HopPolicy, Kind>, WalkedPolicy<Kind>, Kind>;
+  if constexpr (std::is_default_constructible_v<Whole>) {
+    return std::make_unique<Whole>();
   } else {
-    return std::make_unique<Kind>(network, spec);
+    return std::make_unique<Whole>(network, spec);
   }
 }
 

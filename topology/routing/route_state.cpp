@@ -2,10 +2,10 @@
 
 namespace fabricheck {
 
-std::vector<Hop> RouteState::live_hops(const Position& position) {
+std::vector<NextHop> RouteState::live_hops(const Position& position) {
   Choices offered;
   paths_->offer(position, destination_, offered);
-  std::vector<Hop> hops;
+  std::vector<NextHop> hops;
   hops.reserve(offered.size());
   for (std::uint32_t i = 0; i < offered.size(); ++i) {
     if (!network_.may_lack_paths || is_live(offered[i])) hops.push_back(offered[i]);

@@ -6,8 +6,9 @@
 #include <set>
 #include <vector>
 
+#include "common/invariant.hpp"
 #include "topology/network.hpp"
-#include "topology/routing/paths.hpp"
+#include "topology/paths.hpp"
 
 namespace fabricheck {
 
@@ -26,7 +27,8 @@ struct Path {
   }
 
   [[gnu::always_inline]] void add(const Network& network, LinkId link) {
-    latency += network.fabric.link_class(link).latency.seconds;
+    FABRICHECK_DEBUG_ASSERT(network.capacity(link) > 0);
+    latency += network.fabric.link_class(link).latency().seconds;
     rate_bound = std::min(rate_bound, network.capacity(link));
     links.push_back(link);
     if (!shares.empty()) shares.push_back(1);
@@ -53,10 +55,9 @@ struct FlowIdentity {
 // way on from there.
 class RouteState {
  public:
-  // `flows_on` counts the flows under way on each link, for policies that watch the load.
-  RouteState(const Network& network, const std::vector<std::uint32_t>& flows_on)
-      : network_(network), flows_on_(flows_on), destination_(network.fabric, EndpointId{0}) {}
+  explicit RouteState(const Network& network) : network_(network), destination_(network.fabric, EndpointId{0}) {}
 
+  // Turns to another flow. It keeps nothing of the last one, so flows may take turns at every hop.
   void begin(Paths& paths, const FlowIdentity& flow) {
     paths_ = &paths;
     flow_ = flow;
@@ -70,11 +71,6 @@ class RouteState {
   [[nodiscard]] Position start() const { return {network_.fabric.switch_of(flow_.source)}; }
   [[nodiscard]] bool has_arrived(const Position& position) const { return position.at == destination_.last_switch; }
 
-  // The flows under way on the link, divided by its capacity.
-  [[nodiscard]] double load(LinkId link) const {
-    return link == no_link ? 0 : flows_on_[index(link)] / network_.capacity(link);
-  }
-
   // All the hops on offer, whether live or dead. The result is valid until the next call.
   const Choices& choices(const Position& position) {
     choices_.clear();
@@ -82,36 +78,32 @@ class RouteState {
     return choices_;
   }
 
-  std::vector<Hop> live_hops(const Position& position);
+  std::vector<NextHop> live_hops(const Position& position);
   bool can_arrive(const Position& position);
-  bool is_live(const Hop& hop) {
+  bool is_live(const NextHop& hop) {
     return (hop.link == no_link || network_.capacity(hop.link) > 0) && can_arrive(hop.next);
   }
 
-  // Walks to the last switch, from a position that can arrive. `pick(position, choices)` gives a number, which is taken
-  // modulo the choices; if that choice is dead, modulo the live ones.
+  // One live hop from a position that can arrive. `pick(choices)` gives a number, which is taken modulo the choices; if
+  // that choice is dead, modulo the live ones.
   template <class Pick>
-  void follow(Position position, Path& path, Pick pick) {
-    while (!has_arrived(position)) {
-      const Choices& offered = choices(position);
-      const std::uint32_t number = offered.size() == 1 ? 0 : pick(position, offered);
-      Hop hop = offered[number < offered.size() ? number : number % offered.size()];
-      if (network_.may_lack_paths && !is_live(hop)) {
-        const std::vector<Hop> live = live_hops(position);
-        hop = live[number % live.size()];
-      }
-      if (hop.link != no_link) path.add(network_, hop.link);
-      position = hop.next;
-    }
+  NextHop choose(const Position& position, Pick pick) {
+    const Choices& offered = choices(position);
+    FABRICHECK_DEBUG_ASSERT(offered.size() > 0);
+    const std::uint32_t number = offered.size() == 1 ? 0 : pick(offered);
+    const NextHop hop = offered[number < offered.size() ? number : number % offered.size()];
+    if (!network_.may_lack_paths || is_live(hop)) return hop;
+    const std::vector<NextHop> live = live_hops(position);
+    FABRICHECK_ASSERT(!live.empty());
+    return live[number % live.size()];
   }
 
-  void follow_deterministic(Position position, Path& path) {
-    follow(position, path, [](const Position&, const Choices& offered) { return offered.deterministic; });
+  NextHop deterministic_hop(const Position& position) {
+    return choose(position, [](const Choices& offered) { return offered.deterministic; });
   }
 
  private:
   const Network& network_;
-  const std::vector<std::uint32_t>& flows_on_;
   Paths* paths_ = nullptr;
   FlowIdentity flow_;
   Destination destination_;

@@ -7,17 +7,17 @@
 
 namespace fabricheck {
 
-Router::Router(const Network& network, const RoutingSpec& spec)
+Router::Router(const Network& network, const RoutingSpec& spec, const PolicyInfo& policy)
     : network_(network),
       fabric_(network.fabric),
       connections_(spec.connections),
       max_flows_(fabric_.servers().stripes() * spec.connections),
       keeps_to_rails_(fabric_.traits().isolated_rails || spec.cross_rail == CrossRail::scale_up),
       may_use_relays_(fabric_.has_scale_up() && !spec.cross_rail),
-      paths_(make_paths(network.spec, fabric_)),
-      flows_on_(find_policy(spec.policy).watches_load ? network.capacities.size() : 0),
-      policy_(policy_for(fabric_, spec).make(network, spec)),
-      route_(network, flows_on_) {}
+      paths_(network.spec.family->paths(network.spec, fabric_)),
+      flows_(network, policy.watches_load ? network.capacities.size() : 0),
+      policy_(policy.make(network, spec)),
+      route_(network) {}
 
 const Path& Router::route(AcceleratorId from, AcceleratorId to, std::uint32_t flow,
                           std::span<const AcceleratorId> relays) {
@@ -48,11 +48,11 @@ const Path& Router::route(AcceleratorId from, AcceleratorId to, std::uint32_t fl
   }
   path_.latency += fabric_.nic_latency().seconds;
   path_.add(network_, Fabric::uplink(route_.flow().source));
-  policy_->extend(route_, path_);
+  policy_->extend(route_, flows_, path_);
   path_.add(network_, route_.destination().last_link);
 }
 
-// On the family's paths if one is live, and otherwise on any.
+// The route takes the family's paths if one is live, and otherwise any.
 bool Router::begin_live_route(const FlowIdentity& flow) {
   if (network_.capacity(Fabric::uplink(flow.source)) == 0 || network_.capacity(Fabric::uplink(flow.destination)) == 0)
     return false;

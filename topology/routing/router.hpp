@@ -1,4 +1,4 @@
-// From a transfer between two accelerators to the links that its flows cross.
+// Finds the links that the flows of a transfer between two accelerators cross.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,8 @@ namespace fabricheck {
 // Gives each flow of a transfer its path from accelerator to accelerator.
 class Router {
  public:
-  Router(const Network& network, const RoutingSpec& spec);
+  Router(const Network& network, const RoutingSpec& spec) : Router(network, spec, policy_for(network.fabric, spec)) {}
+  Router(const Network& network, const RoutingSpec& spec, const PolicyInfo& policy);
 
   [[nodiscard]] bool stays_in_domain(AcceleratorId from, AcceleratorId to) const {
     return fabric_.has_scale_up() && fabric_.servers().domain_of(from) == fabric_.servers().domain_of(to);
@@ -32,14 +33,25 @@ class Router {
                     std::span<const AcceleratorId> relays = {});
 
   // If the policy watches the load, a routed flow counts on its links until each is released.
-  [[nodiscard]] bool watches_load() const { return !flows_on_.empty(); }
+  [[nodiscard]] bool watches_load() const { return !flows_.on_link.empty(); }
   void hold(const Path& path) {
     if (!watches_load()) return;
-    for (const LinkId link : path.links) ++flows_on_[index(link)];
+    for (const LinkId link : path.links) ++flows_.on_link[index(link)];
   }
-  void release(LinkId link) { --flows_on_[index(link)]; }
+  void release(LinkId link) {
+    FABRICHECK_DEBUG_ASSERT(flows_.on_link[index(link)] > 0);
+    --flows_.on_link[index(link)];
+  }
 
  private:
+  struct FlowCounts final : Congestion {
+    FlowCounts(const Network& of, std::size_t links) : network(of), on_link(links) {}
+    [[nodiscard]] double load(LinkId link) const override { return on_link[index(link)] / network.capacity(link); }
+
+    const Network& network;
+    std::vector<std::uint32_t> on_link;  // empty unless the policy watches the load
+  };
+
   void cross_network(AcceleratorId from, AcceleratorId sender, AcceleratorId to, std::uint32_t flow);
   bool begin_live_route(const FlowIdentity& flow);
   void avoid_the_dead(FlowIdentity flow, AcceleratorId sender, std::uint32_t stripe);
@@ -58,7 +70,7 @@ class Router {
   bool may_use_relays_;
   std::unique_ptr<Paths> paths_;
   std::unique_ptr<Paths> detours_;  // shortest live paths, for pairs that have lost all the family's
-  std::vector<std::uint32_t> flows_on_;
+  FlowCounts flows_;
   std::unique_ptr<Policy> policy_;
   RouteState route_;
   Path path_;

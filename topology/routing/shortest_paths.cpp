@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "topology/breadth_first.hpp"
+
 namespace fabricheck {
 namespace {
 
@@ -19,6 +21,7 @@ ShortestPaths::ShortestPaths(const Fabric& fabric, Turns turns, std::span<const 
   std::vector<bool> has_position(switches_.size());
   for (const VertexId vertex : fabric.switches()) {
     Switch& self = switches_[fabric.switch_index(vertex)];
+    top_level_ = std::max<std::uint32_t>(top_level_, fabric.vertex(vertex).level);
     std::uint32_t endpoints = 0;
     std::vector<std::uint32_t> below;
     for (const LinkId link : fabric.links(vertex)) {
@@ -53,26 +56,19 @@ const ShortestPaths::Distances& ShortestPaths::distances_to(VertexId goal) {
   }
   Distances& distances = tables_[fabric_.switch_index(goal)];
   distances.assign(switches_.size(), unreachable);
-  distances[fabric_.switch_index(goal)] = 0;
-  std::vector<VertexId> found{goal};
-  for (std::size_t i = 0; i < found.size() && found.size() < switches_.size(); ++i) {
-    const auto reach = [&, further = distances[fabric_.switch_index(found[i])] + 1](LinkId link) {
-      std::uint16_t& distance = distances[fabric_.switch_index(fabric_.target(link))];
-      if (distance <= further) return;
-      distance = static_cast<std::uint16_t>(further);
-      found.push_back(fabric_.target(link));
-    };
-    const Switch& self = info(found[i]);
-    std::for_each(self.up.begin(), self.up.end(), reach);
-    if (turns_ == Turns::any) std::for_each(self.other.begin(), self.other.end(), reach);
-  }
+  std::vector<std::uint32_t> found{fabric_.switch_index(goal)};
+  search_breadth_first(found, distances, [this](std::uint32_t self, auto visit) {
+    const auto follow = [&](LinkId link) { visit(fabric_.switch_index(fabric_.target(link))); };
+    std::ranges::for_each(switches_[self].up, follow);
+    if (turns_ == Turns::any) std::ranges::for_each(switches_[self].other, follow);
+  });
   if (turns_ == Turns::any) return distances;
 
   // From the top down, each switch that cannot descend takes the best of those above it.
-  for (const Role role : {Role::spine, Role::leaf}) {
+  for (std::uint32_t level = top_level_ - 1; level > 0; --level) {
     for (const VertexId vertex : fabric_.switches()) {
       std::uint16_t& distance = distances[fabric_.switch_index(vertex)];
-      if (fabric_.vertex(vertex).role != role || distance != unreachable) continue;
+      if (fabric_.vertex(vertex).level != level || distance != unreachable) continue;
       for (const LinkId link : info(vertex).up) {
         const std::uint16_t above = distances[fabric_.switch_index(fabric_.target(link))];
         if (above < distance - 1) distance = above + 1;
@@ -84,8 +80,8 @@ const ShortestPaths::Distances& ShortestPaths::distances_to(VertexId goal) {
 
 // What d-mod-k takes modulo the uplinks of a switch at this level.
 std::uint32_t ShortestPaths::number_for(Role role, const Destination& destination) const {
-  if (role == Role::leaf) return leaf_ports_[index(destination.endpoint)];
-  return role == Role::spine ? info(destination.last_switch).position : fabric_.number_in_plane(destination.endpoint);
+  if (role->is_leaf()) return leaf_ports_[index(destination.endpoint)];
+  return role->is_spine() ? info(destination.last_switch).position : fabric_.number_in_plane(destination.endpoint);
 }
 
 void ShortestPaths::offer(const Position& position, const Destination& destination, Choices& choices) {
@@ -101,9 +97,9 @@ void ShortestPaths::offer(const Position& position, const Destination& destinati
   };
   offer_nearer(info(position.at).up);
   // Under up-then-down a switch can descend exactly if its distance is its height.
-  if (turns_ == Turns::any || own == level_of(role) - level_of(Role::leaf)) offer_nearer(info(position.at).other);
+  if (turns_ == Turns::any || own == role->level - 1) offer_nearer(info(position.at).other);
 
-  const Hop first = choices[0];
+  const NextHop first = choices[0];
   const bool descends = climbs(fabric_.reverse(first.link));
   const std::uint32_t number = number_for(descends ? fabric_.vertex(first.next.at).role : role, destination);
   choices.deterministic = number % choices.size();

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "topology/routing/paths.hpp"
+#include "topology/paths.hpp"
 
 namespace fabricheck {
 
@@ -39,6 +39,7 @@ class ShortestPaths : public Paths {
   std::vector<std::uint32_t> leaf_ports_;  // each endpoint's position under its switch
   std::vector<Distances> tables_;          // by destination switch; empty until needed
   std::size_t entries_ = 0;
+  std::uint32_t top_level_ = 1;
 };
 
 }  // namespace fabricheck

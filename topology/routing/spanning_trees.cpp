@@ -4,6 +4,8 @@
 
 #include <tuple>
 
+#include "topology/breadth_first.hpp"
+
 namespace fabricheck {
 
 SpanningTrees::SpanningTrees(const Network& network)
@@ -21,7 +23,7 @@ Path SpanningTrees::add(std::span<const AcceleratorId> members, std::uint32_t st
       if (const std::optional<EndpointId> port = live_port(member, stripe + shift)) ports.push_back(*port);
     }
     if (ports.size() < members.size()) continue;
-    if (const std::optional<Hops> hops = hops_from_root(ports)) return join(ports, *hops);
+    if (const std::optional<Distances> hops = hops_from_root(ports)) return join(ports, *hops);
   }
   const auto port_of = [&](AcceleratorId member) { return servers.endpoint_of(member, stripe); };
   const auto rail_of = [&](AcceleratorId member) { return fabric_.network_of(port_of(member)); };
@@ -31,7 +33,7 @@ Path SpanningTrees::add(std::span<const AcceleratorId> members, std::uint32_t st
                   "in-network needs a tree of switches over ranks of different rails, and these rails are isolated; "
                   "use shared spines, or fabric.scale_up with whole servers");
   }
-  const Hops hops = hops_from({fabric_.switch_of(port_of(members[0]))});
+  const Distances hops = hops_from({fabric_.switch_of(port_of(members[0]))});
   const auto is_cut_off = [&](AcceleratorId member) {
     return !is_live(Fabric::uplink(port_of(member))) ||
            hops[fabric_.switch_index(fabric_.switch_of(port_of(member)))] == none;
@@ -57,24 +59,23 @@ std::optional<EndpointId> SpanningTrees::live_port(AcceleratorId member, std::ui
   return std::nullopt;
 }
 
-// A breadth-first search, in which `switches` is the queue.
-SpanningTrees::Hops SpanningTrees::hops_from(std::vector<VertexId> switches) const {
-  Hops hops(fabric_.switches().size(), none);
-  for (const VertexId start : switches) hops[fabric_.switch_index(start)] = 0;
-  for (std::size_t i = 0; i < switches.size(); ++i) {
-    const VertexId from = switches[i];
-    for (const LinkId link : fabric_.links(from)) {
+SpanningTrees::Distances SpanningTrees::hops_from(const std::vector<VertexId>& switches) const {
+  std::vector<std::uint32_t> found;
+  found.reserve(fabric_.switches().size());
+  for (const VertexId start : switches) found.push_back(fabric_.switch_index(start));
+  Distances hops(fabric_.switches().size(), none);
+  search_breadth_first(found, hops, [&](std::uint32_t self, auto visit) {
+    for (const LinkId link : fabric_.links(fabric_.switches()[self])) {
       const VertexId to = fabric_.target(link);
-      if (fabric_.is_endpoint(to) || hops[fabric_.switch_index(to)] != none || !is_live(link)) continue;
-      hops[fabric_.switch_index(to)] = hops[fabric_.switch_index(from)] + 1;
-      switches.push_back(to);
+      if (!fabric_.is_endpoint(to) && hops[fabric_.switch_index(to)] == none && is_live(link))
+        visit(fabric_.switch_index(to));
     }
-  }
+  });
   return hops;
 }
 
 // The best link to a switch that is one hop nearer. A switch that the tree already has is best, since that adds least.
-LinkId SpanningTrees::step_towards(VertexId from, const Hops& hops, const std::vector<bool>& is_in_tree) const {
+LinkId SpanningTrees::step_towards(VertexId from, const Distances& hops, const std::vector<bool>& is_in_tree) const {
   std::tuple best(true, none, none, no_link);
   for (const LinkId link : fabric_.links(from)) {
     if (fabric_.is_endpoint(fabric_.target(link))) continue;
@@ -87,22 +88,22 @@ LinkId SpanningTrees::step_towards(VertexId from, const Hops& hops, const std::v
 
 // A search from every member would take too long. So `furthest` holds each switch's distance to the furthest of the
 // members tried so far. A switch with the least is the root if no other member is further; if one is, it is tried next.
-std::optional<SpanningTrees::Hops> SpanningTrees::hops_from_root(std::span<const EndpointId> ports) const {
+std::optional<SpanningTrees::Distances> SpanningTrees::hops_from_root(std::span<const EndpointId> ports) const {
   const std::vector<bool> no_tree(fabric_.switches().size());
   const VertexId first = fabric_.switch_of(ports[0]);
-  Hops furthest = hops_from({first});
+  Distances furthest = hops_from({first});
   while (true) {
     const std::uint32_t least = std::ranges::min(furthest);
     std::vector<VertexId> candidates;
     for (const VertexId candidate : fabric_.switches()) {
       if (furthest[fabric_.switch_index(candidate)] == least) candidates.push_back(candidate);
     }
-    const Hops to_candidates = hops_from(std::move(candidates));
+    const Distances to_candidates = hops_from(candidates);
     VertexId root = first;
     while (to_candidates[fabric_.switch_index(root)] > 0)
       root = fabric_.target(step_towards(root, to_candidates, no_tree));
 
-    Hops hops = hops_from({root});
+    Distances hops = hops_from({root});
     const auto distance = [&](EndpointId port) { return hops[fabric_.switch_index(fabric_.switch_of(port))]; };
     const EndpointId outermost = std::ranges::max(ports, {}, distance);
     if (distance(outermost) == none) return std::nullopt;
@@ -112,7 +113,7 @@ std::optional<SpanningTrees::Hops> SpanningTrees::hops_from_root(std::span<const
   }
 }
 
-Path SpanningTrees::join(std::span<const EndpointId> ports, const Hops& hops) {
+Path SpanningTrees::join(std::span<const EndpointId> ports, const Distances& hops) {
   Path path;
   std::vector<bool> is_in_tree(hops.size());
   std::vector<LinkId> to_parent(hops.size(), no_link);
@@ -129,8 +130,8 @@ Path SpanningTrees::join(std::span<const EndpointId> ports, const Hops& hops) {
     double up = 0;
     double down = 0;
     for (LinkId link = Fabric::uplink(port); link != no_link;) {
-      up += fabric_.link_class(link).latency.seconds;
-      down += fabric_.link_class(fabric_.reverse(link)).latency.seconds;
+      up += fabric_.link_class(link).latency().seconds;
+      down += fabric_.link_class(fabric_.reverse(link)).latency().seconds;
       const VertexId at = fabric_.target(link);
       const std::uint32_t number = fabric_.switch_index(at);
       if (!is_in_tree[number]) {

@@ -20,14 +20,14 @@ class SpanningTrees {
   Path add(std::span<const AcceleratorId> members, std::uint32_t stripe);
 
  private:
-  using Hops = std::vector<std::uint32_t>;  // by switch; `none` where no live path leads
+  using Distances = std::vector<std::uint32_t>;  // by switch; `none` where no live path leads
 
   [[nodiscard]] bool is_live(LinkId link) const;
   [[nodiscard]] std::optional<EndpointId> live_port(AcceleratorId member, std::uint32_t stripe) const;
-  [[nodiscard]] Hops hops_from(std::vector<VertexId> switches) const;
-  [[nodiscard]] LinkId step_towards(VertexId from, const Hops& hops, const std::vector<bool>& is_in_tree) const;
-  [[nodiscard]] std::optional<Hops> hops_from_root(std::span<const EndpointId> ports) const;
-  Path join(std::span<const EndpointId> ports, const Hops& hops);
+  [[nodiscard]] Distances hops_from(const std::vector<VertexId>& switches) const;
+  [[nodiscard]] LinkId step_towards(VertexId from, const Distances& hops, const std::vector<bool>& is_in_tree) const;
+  [[nodiscard]] std::optional<Distances> hops_from_root(std::span<const EndpointId> ports) const;
+  Path join(std::span<const EndpointId> ports, const Distances& hops);
 
   const Network& network_;
   const Fabric& fabric_;

@@ -1,14 +1,29 @@
 // Fat trees and rail-optimised fabrics: folded Clos networks of one to three tiers.
 #pragma once
 
-#include "topology/fabric.hpp"
-#include "topology/routing/paths.hpp"
-#include "topology/sizing.hpp"
+#include "topology/families/clos/kinds.hpp"
+#include "topology/families/clos/spec.hpp"
+#include "topology/family.hpp"
 
 namespace fabricheck {
 
-inline const TreeSpec& tree_of(const FabricSpec& spec) { return std::get<TreeSpec>(spec.shape); }
-inline TreeSpec& tree_of(FabricSpec& spec) { return std::get<TreeSpec>(spec.shape); }
+class ClosFamily final : public Family {
+ public:
+  [[nodiscard]] std::vector<std::string> names() const override { return {"fat-tree", "rail-optimised"}; }
+  [[nodiscard]] Kinds kinds() const override {
+    return {{tree_roles.begin(), tree_roles.end()}, {tree_tiers.begin(), tree_tiers.end()}};
+  }
+  [[nodiscard]] KeySection keys() const override;
+  void read(KeyReader& keys, FabricSpec& spec) const override;
+  [[nodiscard]] Sizing size(const FabricSpec& spec) const override;
+  [[nodiscard]] Fabric build(const FabricSpec& spec) const override;
+  [[nodiscard]] std::unique_ptr<Paths> paths(const FabricSpec& spec, const Fabric& fabric) const override;
+};
+
+const Family* clos_family();
+
+inline const TreeSpec& tree_of(const FabricSpec& spec) { return std::any_cast<const TreeSpec&>(spec.parameters); }
+inline TreeSpec& tree_of(FabricSpec& spec) { return std::any_cast<TreeSpec&>(spec.parameters); }
 
 // How the switches of one role use their ports.
 struct SwitchUse {
@@ -16,13 +31,13 @@ struct SwitchUse {
   Count down = 0, up = 0;  // cables; the top tier has none up, and a tier that is not there has none at all
   Bandwidth below{}, above{};
 
-  // Of bandwidth.
+  // The bandwidth down over the bandwidth up.
   [[nodiscard]] double ratio() const {
     return up == 0 ? 1 : real(down) / real(up) * (below.bytes_per_second / above.bytes_per_second);
   }
 };
 
-// In a tree of so many tiers. Throws, with what would fit, if the cables do not fit the switch.
+// The use in a tree of so many tiers. Throws, with what would fit, if the cables do not fit the switch.
 SwitchUse use_of_switch(const FabricSpec& spec, Role role, Count tiers);
 
 // How the switches' ports are used, and in how many tiers. It says nothing of how many switches there are.

@@ -20,11 +20,11 @@ Count network_pods(const ClosShape& shape) {
 Parts for_all_networks(const UpperTiers& one, const ClosShape& shape, const FabricSpec& spec) {
   Parts parts;
   parts.add_endpoints(spec, shape.endpoints());
-  parts.add_switches(Role::leaf, shape.leaf.model, product(network_leaves(shape), shape.networks));
-  parts.add_switches(Role::spine, shape.spine.model, product(one.spines, shape.networks));
-  parts.add_switches(Role::core, shape.core.model, product(one.cores, shape.networks));
-  parts.add_cables(spec, Tier::leaf_spine, product(one.leaf_spine_links, shape.networks));
-  parts.add_cables(spec, Tier::spine_core, product(one.spine_core_links, shape.networks));
+  parts.add_switches(leaf_switch, shape.leaf.model, product(network_leaves(shape), shape.networks));
+  parts.add_switches(spine_switch, shape.spine.model, product(one.spines, shape.networks));
+  parts.add_switches(core_switch, shape.core.model, product(one.cores, shape.networks));
+  parts.add_cables(spec, leaf_spine_cable, product(one.leaf_spine_links, shape.networks));
+  parts.add_cables(spec, spine_core_cable, product(one.spine_core_links, shape.networks));
   return parts;
 }
 
@@ -72,11 +72,11 @@ void compare_flat_count(const ClosShape& shape, Sizing& sizing) {
   if (shape.rails == shape.planes) return;
   const Count flat = shape.planes * ceil_div(shape.endpoints() / shape.planes, shape.leaf.down);
   sizing.figures.push_back({"flat_leaf_switches", flat});
-  if (flat == sizing.formula[Role::leaf]) return;
+  if (flat == sizing.formula[leaf_switch]) return;
   sizing.findings.push_back(fmt::format(
       "the flat count, {} / {}, suggests {}, {} short: no leaf mixes rails, so each of the {} rails rounds up alone",
       counted(shape.endpoints(), "endpoint"), counted(shape.leaf.down, "port"), counted(flat, "leaf", "leaves"),
-      format_count(sizing.formula[Role::leaf] - flat), shape.rails));
+      format_count(sizing.formula[leaf_switch] - flat), shape.rails));
 }
 
 void compare_other_rounding(FabricSpec spec, Sizing& sizing) {
@@ -88,12 +88,31 @@ void compare_other_rounding(FabricSpec spec, Sizing& sizing) {
     if (parts == sizing.formula) return;
     sizing.findings.push_back(
         fmt::format("with uplink_rounding: {} the formula counts {}, {}{} and {}, at {:.3g}:1", name,
-                    counted(parts[Role::leaf], "leaf", "leaves"), counted(parts[Role::spine], "spine"),
-                    parts[Role::core] == 0 ? "" : ", " + counted(parts[Role::core], "core"),
-                    counted(parts[Tier::leaf_spine], "leaf-spine link"), shape.leaf.ratio() * shape.spine.ratio()));
+                    counted(parts[leaf_switch], "leaf", "leaves"), counted(parts[spine_switch], "spine"),
+                    parts[core_switch] == 0 ? "" : ", " + counted(parts[core_switch], "core"),
+                    counted(parts[leaf_spine_cable], "leaf-spine link"), shape.leaf.ratio() * shape.spine.ratio()));
   } catch (const Error&) {
     sizing.findings.push_back(fmt::format("with uplink_rounding: {} this fabric could not be built", name));
   }
+}
+
+std::vector<std::string> explain_even_wiring(const Parts& even, const Parts& formula) {
+  std::vector<std::string> sentences;
+  const auto compare = [&sentences](Count if_even, Count by_formula, std::string_view one, std::string_view why) {
+    if (if_even == by_formula) return;
+    sentences.push_back(fmt::format("even wiring takes {} where the formula counts {}: {}", counted(if_even, one),
+                                    format_count(by_formula), why));
+  };
+  compare(even[leaf_spine_cable], formula[leaf_spine_cable], "leaf-spine link",
+          "a part-filled leaf gets all its uplinks");
+  compare(even[spine_switch], formula[spine_switch], "spine",
+          even[core_switch] == 0 ? "each leaf's uplinks must divide equally among the spines"
+                                 : "a part-filled pod still needs a spine for each uplink of a leaf");
+  compare(even[spine_core_cable], formula[spine_core_cable], "spine-core link",
+          "a part-filled spine gets all its uplinks");
+  compare(even[core_switch], formula[core_switch], "core",
+          "each spine's uplinks must divide equally among the cores above it");
+  return sentences;
 }
 
 // The longest path climbs every tier and descends it again.
@@ -102,7 +121,7 @@ Duration latency_across(const FabricSpec& spec, Count tiers) {
   double cables = 0;
   for (Count tier = 0; tier < tiers; ++tier) {
     switches += (tier + 1 == tiers ? 1 : 2) * spec.switch_of(tree_roles.at(tier)).latency.seconds;
-    cables += 2 * spec.cables.at(tier).latency.seconds;
+    cables += 2 * spec.cable(tree_tiers.at(tier)).latency.seconds;
   }
   return {spec.nic_latency.seconds + switches + cables};
 }
@@ -120,18 +139,19 @@ UpperTiers upper_tiers_by_formula(const ClosShape& shape) {
   return one;
 }
 
-Sizing TreeSpec::size(const FabricSpec& spec) const {
+Sizing ClosFamily::size(const FabricSpec& spec) const {
   const ClosShape shape = clos_shape(spec);
   const double per_endpoint =
       spec.link_speed.bytes_per_second / (std::max(1.0, shape.leaf.ratio()) * std::max(1.0, shape.spine.ratio()));
 
   Sizing sizing;
-  sizing.servers = servers;
+  sizing.servers = tree_of(spec).servers;
   sizing.accelerators = sizing.servers * spec.server.accelerators;
   sizing.radix = shape.radix();
   sizing.formula = for_all_networks(upper_tiers_by_formula(shape), shape, spec);
   sizing.even = for_all_networks(upper_tiers_if_even(shape), shape, spec);
-  sizing.expected = wiring == Wiring::even ? sizing.even : sizing.formula;
+  sizing.why_even_differs = explain_even_wiring(*sizing.even, sizing.formula);
+  sizing.expected = tree_of(spec).wiring == Wiring::even ? sizing.even : sizing.formula;
   sizing.bisection = {real(shape.endpoints()) / 2 * per_endpoint};
   sizing.sustained = {spec.server.ports_per_accelerator() * per_endpoint};
   sizing.beta = {sizing.sustained.bytes_per_second * spec.efficiency};

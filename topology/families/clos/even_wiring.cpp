@@ -35,8 +35,8 @@ void wire_evenly(FabricBuilder& builder, const ClosShape& shape, const std::vect
     pods.back().push_back(leaf.vertex);
   }
   if (shape.tiers == 2) {
-    const Switches spines = open_top(builder, Role::spine, leaves.size(), shape.leaf.up, shape.spine.down);
-    cable_up(builder, pods.front(), shape.leaf.down, shape.leaf.up, spines, Tier::leaf_spine);
+    const Switches spines = open_top(builder, spine_switch, leaves.size(), shape.leaf.up, shape.spine.down);
+    cable_up(builder, pods.front(), shape.leaf.down, shape.leaf.up, spines, leaf_spine_cable);
     return;
   }
 
@@ -44,12 +44,12 @@ void wire_evenly(FabricBuilder& builder, const ClosShape& shape, const std::vect
   std::vector<Switches> spines_by_position(shape.leaf.up);
   for (const Switches& pod : pods) {
     Switches spines;
-    for (Switches& peers : spines_by_position) peers.push_back(spines.emplace_back(builder.add_switch(Role::spine)));
-    cable_up(builder, pod, shape.leaf.down, shape.leaf.up, spines, Tier::leaf_spine);
+    for (Switches& peers : spines_by_position) peers.push_back(spines.emplace_back(builder.add_switch(spine_switch)));
+    cable_up(builder, pod, shape.leaf.down, shape.leaf.up, spines, leaf_spine_cable);
   }
   for (const Switches& spines : spines_by_position) {
-    const Switches cores = open_top(builder, Role::core, spines.size(), shape.spine.up, shape.core.down);
-    cable_up(builder, spines, shape.spine.down, shape.spine.up, cores, Tier::spine_core);
+    const Switches cores = open_top(builder, core_switch, spines.size(), shape.spine.up, shape.core.down);
+    cable_up(builder, spines, shape.spine.down, shape.spine.up, cores, spine_core_cable);
   }
 }
 

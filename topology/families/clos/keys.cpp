@@ -119,8 +119,10 @@ void note_absent_tiers(KeyReader& keys, const FabricSpec& spec) {
           "spine.up", "core"});
 }
 
-void read_tree(KeyReader& keys, std::string_view kind, FabricSpec& spec) {
-  TreeKeys tree{{.has_rails = kind == "rail-optimised"}};
+}  // namespace
+
+void ClosFamily::read(KeyReader& keys, FabricSpec& spec) const {
+  TreeKeys tree{{.has_rails = spec.kind == "rail-optimised"}};
   if (tree.has_rails) keys.assume("fabric.accelerators_per_server", {"8"});
   spec.server = read_servers(keys);
   tree.accelerators_per_server = spec.server.accelerators;
@@ -131,7 +133,7 @@ void read_tree(KeyReader& keys, std::string_view kind, FabricSpec& spec) {
   refuse_ratio_beside(keys, tree.spine, "spine", "fabric.oversubscription.spine");
   note_reversed_ratio(keys, leaf_ratio, tree.leaf_oversubscription);
   note_reversed_ratio(keys, "fabric.oversubscription.spine", tree.spine_oversubscription);
-  spec.shape = tree;
+  spec.parameters.emplace<TreeSpec>(tree);
   read_hardware(keys, spec);
   if (keys.error_count() > 0) return;
   note_absent_tiers(keys, spec);
@@ -142,8 +144,11 @@ void read_tree(KeyReader& keys, std::string_view kind, FabricSpec& spec) {
   }
 }
 
-}  // namespace
+KeySection ClosFamily::keys() const { return tree_keys().section(); }
 
-FamilyKeys clos_keys() { return {{"fat-tree", "rail-optimised"}, read_tree, tree_keys().section()}; }
+const Family* clos_family() {
+  static const ClosFamily family;
+  return &family;
+}
 
 }  // namespace fabricheck

@@ -157,7 +157,7 @@ std::vector<Lower> build_tier(FabricBuilder& builder, const std::vector<Lower>& 
     std::uint32_t port = narrow(down);
     for (const std::uint32_t upper : uplinks[lower]) {
       builder.connect({lowers[lower].vertex, ++port}, {uppers[upper].vertex, narrow(++uppers[upper].cables_below)},
-                      role == Role::spine ? Tier::leaf_spine : Tier::spine_core);
+                      role == spine_switch ? leaf_spine_cable : spine_core_cable);
     }
   }
   return uppers;
@@ -182,8 +182,8 @@ void wire_minimally(FabricBuilder& builder, const ClosShape& shape, const std::v
     if (joins_all_leaves(layout, parts)) break;
   }
   const std::vector<Lower> spines =
-      build_tier(builder, leaves, shape.leaf.down, layout.from_leaves, Role::spine, parts.spines);
-  build_tier(builder, spines, shape.spine.down, layout.from_spines, Role::core, parts.cores);
+      build_tier(builder, leaves, shape.leaf.down, layout.from_leaves, spine_switch, parts.spines);
+  build_tier(builder, spines, shape.spine.down, layout.from_spines, core_switch, parts.cores);
 }
 
 }  // namespace fabricheck

@@ -1,6 +1,7 @@
 // Up-then-down paths on even wiring. The deterministic hop is d-mod-k: the uplink is given by the destination's
 // position under its leaf, one tier higher by that leaf's position in its pod, and the way down mirrors the
 // destination's way up.
+#include "topology/families/clos/clos.hpp"
 #include "topology/routing/shortest_paths.hpp"
 
 namespace fabricheck {
@@ -13,7 +14,7 @@ class EvenClosPaths : public Paths {
     for (const Switch& lower : switches_) {
       for (std::uint32_t i = 0; i < lower.uppers; ++i) {
         Switch& upper = switches_[fabric.switch_index(lower.first_upper) + i];
-        upper.column = lower.role == Role::leaf ? i : lower.column;
+        upper.column = lower.level == leaf_switch.level ? i : lower.column;
       }
     }
   }
@@ -23,11 +24,11 @@ class EvenClosPaths : public Paths {
     const Switch& leaf = info(destination.last_switch);
     const std::uint32_t leaf_port = index(destination.last_link) - leaf.first_down;
     const VertexId last_spine{index(leaf.first_upper) + here.column};
-    if (here.role == Role::leaf) {
+    if (here.level == leaf_switch.level) {
       go_up(here, leaf_port, choices);
     } else if (position.at == last_spine) {
       go_down(here, destination.last_switch, leaf_port, choices);
-    } else if (here.role == Role::spine) {
+    } else if (here.level == spine_switch.level) {
       go_up(here, leaf.position, choices);
     } else {
       go_down(here, last_spine, leaf.position, choices);
@@ -36,7 +37,7 @@ class EvenClosPaths : public Paths {
 
  private:
   struct Switch {
-    Role role = Role::leaf;
+    std::uint8_t level = 1;
     std::uint32_t first_down = 0, first_up = 0;  // links
     std::uint32_t up = 0;                        // uplinks
     VertexId first_upper{};                      // the switches above it are consecutive
@@ -51,7 +52,7 @@ class EvenClosPaths : public Paths {
   void survey(VertexId vertex) {
     Switch& self = switches_[fabric_.switch_index(vertex)];
     const IdRange<LinkId> links = fabric_.links(vertex);
-    self.role = fabric_.vertex(vertex).role;
+    self.level = fabric_.vertex(vertex).level;
     self.first_down = index(links[0]);
     for (const LinkId link : links) self.up += fabric_.target(link) > vertex ? 1U : 0U;
     self.first_up = self.first_down + links.size() - self.up;
@@ -84,8 +85,9 @@ class EvenClosPaths : public Paths {
 
 }  // namespace
 
-std::unique_ptr<Paths> TreeSpec::paths(const Fabric& fabric) const {
-  if (wiring == Wiring::minimal) return std::make_unique<ShortestPaths>(fabric, ShortestPaths::Turns::up_then_down);
+std::unique_ptr<Paths> ClosFamily::paths(const FabricSpec& spec, const Fabric& fabric) const {
+  if (tree_of(spec).wiring == Wiring::minimal)
+    return std::make_unique<ShortestPaths>(fabric, ShortestPaths::Turns::up_then_down);
   return std::make_unique<EvenClosPaths>(fabric);
 }
 

@@ -11,8 +11,8 @@ namespace {
 
 ClosShape shape_with(const FabricSpec& spec, Count tiers) {
   const TreeSpec& tree = tree_of(spec);
-  ClosShape shape{tiers, use_of_switch(spec, Role::leaf, tiers), use_of_switch(spec, Role::spine, tiers),
-                  use_of_switch(spec, Role::core, tiers), spec.planes};
+  ClosShape shape{tiers, use_of_switch(spec, leaf_switch, tiers), use_of_switch(spec, spine_switch, tiers),
+                  use_of_switch(spec, core_switch, tiers), spec.planes};
   shape.rails = tree.has_rails ? spec.server.ports : spec.planes;
   shape.networks = tiers == 1 || tree.isolated_rails ? shape.rails : spec.planes;
   shape.rail_endpoints = tree.servers * spec.server.ports / shape.rails;
@@ -45,9 +45,9 @@ std::optional<std::string> larger_switches(FabricSpec spec, const ClosShape& sha
   // The top tier decides how many switches can stand below it.
   TreeSpec& tree = tree_of(spec);
   const Role top = tree_roles.at(shape.tiers - 1);
-  std::optional<Count>& down = (top == Role::leaf ? tree.leaf : (top == Role::spine ? tree.spine : tree.core)).down;
+  std::optional<Count>& down = (top == leaf_switch ? tree.leaf : (top == spine_switch ? tree.spine : tree.core)).down;
   const bool is_given = down.has_value();
-  spec.switch_overrides[top].port_speed = spec.speed(network_tiers.at(shape.tiers - 1));
+  spec.switch_overrides[top].port_speed = spec.speed(tree_tiers.at(shape.tiers - 1));
   spec.switch_overrides[top].ports = down = max_radix;
   if (!fits(spec, shape.tiers)) return std::nullopt;
   Count too_few = 0;
@@ -93,7 +93,7 @@ ClosShape clos_shape(const FabricSpec& spec) {
   for (Count tiers = tree.tiers.value_or(joins_rails ? 2 : 1); tiers <= tree.tiers.value_or(3); ++tiers) {
     // A switch may have the ports for its cables down only once faster uplinks have made its ports faster.
     const bool may_grow_faster =
-        tiers < tree.tiers.value_or(3) && spec.speed(network_tiers.at(tiers)) > spec.speed(network_tiers.at(tiers - 1));
+        tiers < tree.tiers.value_or(3) && spec.speed(tree_tiers.at(tiers)) > spec.speed(tree_tiers.at(tiers - 1));
     if (may_grow_faster && !fits(spec, tiers)) continue;
     shape = shape_with(spec, tiers);
     if (tree.servers <= max_servers(spec, shape)) return shape;

@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "topology/shape.hpp"
+#include "common/arithmetic.hpp"
+#include "common/names.hpp"
 
 namespace fabricheck {
 
@@ -28,12 +29,6 @@ struct TreeSpec {
   Wiring wiring = Wiring::even;
   bool has_rails = false;  // each leaf serves one port number of the servers
   bool isolated_rails = false;
-
-  [[nodiscard]] std::string_view kind() const { return has_rails ? "rail-optimised" : "fat-tree"; }
-  static bool has_tier(Tier tier) { return tier != Tier::local && tier != Tier::global; }
-  [[nodiscard]] Sizing size(const FabricSpec& spec) const;
-  [[nodiscard]] Fabric build(const FabricSpec& spec) const;
-  [[nodiscard]] std::unique_ptr<Paths> paths(const Fabric& fabric) const;
 };
 
 }  // namespace fabricheck

@@ -14,9 +14,9 @@ namespace {
 class PortSplit {
  public:
   PortSplit(const FabricSpec& spec, Role role, bool is_top) : tree_(tree_of(spec)), role_(role) {
-    const std::size_t height = level_of(role) - 1U;
-    use_.below = spec.speed(network_tiers.at(height));
-    use_.above = is_top ? use_.below : spec.speed(network_tiers.at(height + 1));
+    const std::size_t height = role->level - 1U;
+    use_.below = spec.speed(tree_tiers.at(height));
+    use_.above = is_top ? use_.below : spec.speed(tree_tiers.at(height + 1));
     use_.model = SwitchModel::of(spec, role, std::max(use_.below, use_.above));
     radix_down_ = use_.model.require_radix(spec, use_.below);
     radix_up_ = use_.model.require_radix(spec, use_.above);
@@ -47,10 +47,10 @@ class PortSplit {
 
  private:
   [[nodiscard]] const CableCounts& given() const {
-    return role_ == Role::leaf ? tree_.leaf : (role_ == Role::spine ? tree_.spine : tree_.core);
+    return role_ == leaf_switch ? tree_.leaf : (role_ == spine_switch ? tree_.spine : tree_.core);
   }
   [[nodiscard]] double ratio() const {
-    return role_ == Role::leaf ? tree_.leaf_oversubscription : tree_.spine_oversubscription;
+    return role_ == leaf_switch ? tree_.leaf_oversubscription : tree_.spine_oversubscription;
   }
   [[nodiscard]] std::string key(std::string_view last) const {
     return fmt::format("fabric.{}{}", name_of(role_), last);
@@ -120,8 +120,8 @@ class PortSplit {
 }  // namespace
 
 SwitchUse use_of_switch(const FabricSpec& spec, Role role, Count tiers) {
-  if (level_of(role) > tiers) return {};
-  const bool is_top = level_of(role) == tiers;
+  if (role->level > tiers) return {};
+  const bool is_top = role->level == tiers;
   const PortSplit split(spec, role, is_top);
   return is_top ? split.at_the_top() : split.below_the_top();
 }

@@ -15,7 +15,7 @@ std::vector<std::vector<Lower>> fill_leaves(FabricBuilder& builder, const ClosSh
     std::vector<Lower>& leaves = networks[networks.size() > 1 ? rail : 0];
     if (open_leaf[rail] == SIZE_MAX || leaves[open_leaf[rail]].cables_below == shape.leaf.down) {
       open_leaf[rail] = leaves.size();
-      leaves.push_back({builder.add_switch(Role::leaf)});
+      leaves.push_back({builder.add_switch(leaf_switch)});
     }
     Lower& leaf = leaves[open_leaf[rail]];
     builder.connect(EndpointId{narrow(number * shape.planes + plane)}, {leaf.vertex, narrow(++leaf.cables_below)});
@@ -25,11 +25,11 @@ std::vector<std::vector<Lower>> fill_leaves(FabricBuilder& builder, const ClosSh
 
 }  // namespace
 
-Fabric TreeSpec::build(const FabricSpec& spec) const {
+Fabric ClosFamily::build(const FabricSpec& spec) const {
   const ClosShape shape = clos_shape(spec);
-  FabricBuilder builder(spec, Servers(servers, spec),
+  FabricBuilder builder(spec, Servers(tree_of(spec).servers, spec),
                         {.rails = shape.rails > shape.planes, .isolated_rails = shape.networks > shape.planes});
-  const auto wire = wiring == Wiring::even ? wire_evenly : wire_minimally;
+  const auto wire = tree_of(spec).wiring == Wiring::even ? wire_evenly : wire_minimally;
   for (Count plane = 0; plane < shape.planes; ++plane) {
     for (const std::vector<Lower>& leaves : fill_leaves(builder, shape, plane)) {
       if (shape.tiers > 1) wire(builder, shape, leaves);

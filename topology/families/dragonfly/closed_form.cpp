@@ -20,7 +20,7 @@ Duration longest_path_latency(const FabricSpec& spec, const DragonflySpec& drago
       (local_hops + global_hops - 1) * spec.switch_of(group.model_of(group.switches - 1)).latency.seconds;
   return {spec.nic_latency.seconds + (at_the_ends + between) + 2 * spec.cable(Tier::endpoint).latency.seconds +
           local_hops * spec.cable(Tier::local).latency.seconds +
-          global_hops * spec.cable(Tier::global).latency.seconds};
+          global_hops * spec.cable(global_cable).latency.seconds};
 }
 
 // Their endpoints must also make whole servers.
@@ -45,7 +45,7 @@ Parts parts_of(const DragonflySpec& dragonfly, const FabricSpec& spec, const Por
   parts.add_switches(Role::router, budget.lower, product(groups, group.with_endpoints));
   parts.add_switches(Role::router, budget.upper, product(groups, group.switches - group.with_endpoints));
   parts.add_cables(spec, Tier::local, product(groups, local_cables));
-  parts.add_cables(spec, Tier::global, ceil_mul_div(groups, product(dragonfly.groups - 1, dragonfly.links_per_arc), 2));
+  parts.add_cables(spec, global_cable, ceil_mul_div(groups, product(dragonfly.groups - 1, dragonfly.links_per_arc), 2));
   return parts;
 }
 
@@ -77,13 +77,13 @@ Sizing size_dragonfly(const DragonflySpec& dragonfly, const FabricSpec& spec) {
     return real(down) / real(up) * (speed / spec.speed(tier).bytes_per_second);
   };
   const double blocking =
-      groups == 1 ? 0 : ratio(group_endpoints, (groups - 1) * dragonfly.links_per_arc, Tier::global);
+      groups == 1 ? 0 : ratio(group_endpoints, (groups - 1) * dragonfly.links_per_arc, global_cable);
   const double leaf_ratio =
       group.leaf_spine ? ratio(dragonfly.endpoints_per_switch, group.with_globals * group.links_per_pair, Tier::local)
                        : 1;
   const double half = real(endpoints) / 2 * speed / std::max(1.0, leaf_ratio);
   const double across = real(spec.planes) * real(groups / 2) * real(ceil_div(groups, 2)) *
-                        real(dragonfly.links_per_arc) * spec.speed(Tier::global).bytes_per_second;
+                        real(dragonfly.links_per_arc) * spec.speed(global_cable).bytes_per_second;
   sizing.bisection = {groups == 1 ? half : std::min(half, across)};
   sizing.sustained = {spec.server.ports_per_accelerator() * speed / std::max({1.0, blocking, leaf_ratio})};
   sizing.beta = {sizing.sustained.bytes_per_second * spec.efficiency};
@@ -142,6 +142,8 @@ DragonflySpec settled(DragonflySpec dragonfly, const FabricSpec& spec) {
                             links_per_arc > 1 ? "Lower links_per_arc" : "Make the groups larger"));
 }
 
-Sizing DragonflySpec::size(const FabricSpec& spec) const { return size_dragonfly(settled(*this, spec), spec); }
+Sizing DragonflyFamily::size(const FabricSpec& spec) const {
+  return size_dragonfly(settled(dragonfly_of(spec), spec), spec);
+}
 
 }  // namespace fabricheck

@@ -1,4 +1,5 @@
 // The keys of dragonflies.
+#include "topology/families/dragonfly/dragonfly.hpp"
 #include "topology/keys/fabric_keys.hpp"
 
 namespace fabricheck {
@@ -60,15 +61,21 @@ const KeyTable<DragonflySpec>& group_keys() {
   return table;
 }
 
-void read_dragonfly(KeyReader& keys, std::string_view /*kind*/, FabricSpec& spec) {
-  spec.server = read_servers(keys);
-  DragonflySpec& dragonfly = spec.shape.emplace<DragonflySpec>();
-  group_keys().read(keys, dragonfly);
-  read_hardware(keys, spec, [&](Role role) { return dragonfly.shape == GroupShape::leaf_spine && role != Role::core; });
-}
-
 }  // namespace
 
-FamilyKeys dragonfly_keys() { return {{"dragonfly"}, read_dragonfly, group_keys().section()}; }
+void DragonflyFamily::read(KeyReader& keys, FabricSpec& spec) const {
+  spec.server = read_servers(keys);
+  DragonflySpec& dragonfly = spec.parameters.emplace<DragonflySpec>();
+  group_keys().read(keys, dragonfly);
+  const bool is_leaf_spine = dragonfly.shape == GroupShape::leaf_spine;
+  read_hardware(keys, spec, is_leaf_spine ? std::vector<Role>{leaf_switch, spine_switch} : std::vector<Role>());
+}
+
+KeySection DragonflyFamily::keys() const { return group_keys().section(); }
+
+const Family* dragonfly_family() {
+  static const DragonflyFamily family;
+  return &family;
+}
 
 }  // namespace fabricheck

@@ -16,7 +16,7 @@ class DragonflyPaths : public Paths {
         global_links_(fabric.group_count()) {
     for (const VertexId vertex : fabric.switches()) {
       for (const LinkId link : fabric.links(vertex)) {
-        if (fabric.link_class(link).tier == Tier::global) global_links_[group_of(vertex)].push_back(link);
+        if (fabric.link_class(link).tier == global_cable) global_links_[group_of(vertex)].push_back(link);
       }
     }
     if (groups_ > 1) links_per_arc_ = narrow(global_links_[0].size()) / (groups_ - 1);
@@ -81,8 +81,8 @@ class DragonflyPaths : public Paths {
 
 }  // namespace
 
-std::unique_ptr<Paths> DragonflySpec::paths(const Fabric& fabric) const {
-  return std::make_unique<DragonflyPaths>(*this, fabric);
+std::unique_ptr<Paths> DragonflyFamily::paths(const FabricSpec& spec, const Fabric& fabric) const {
+  return std::make_unique<DragonflyPaths>(dragonfly_of(spec), fabric);
 }
 
 }  // namespace fabricheck

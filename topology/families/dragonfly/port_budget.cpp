@@ -18,7 +18,7 @@ struct SwitchCables {
 // Adds a sentence on how the switch spends its ports. They are counted at its cables' speed if there is only one.
 SwitchModel budget_switch(const FabricSpec& spec, Role role, SwitchCables cables, Count global_ports,
                           std::vector<std::string>& sentences) {
-  constexpr std::array tiers{Tier::endpoint, Tier::local, Tier::global};
+  constexpr std::array<Tier, 3> tiers{Tier::endpoint, Tier::local, global_cable};
   constexpr std::array names{"down", "local", "global"};
   const std::array counts{cables.down, cables.local, cables.global};
   std::vector<Bandwidth> speeds;
@@ -52,7 +52,7 @@ SwitchModel budget_switch(const FabricSpec& spec, Role role, SwitchCables cables
       sentences.emplace_back(fmt::format("a {} uses {}{:.10g} of its {:.10g} {}: {}", name_of(role),
                                          cables.global > 0 ? "up to " : "", used, room, ports, join(terms, " + ")));
   const double most_global =
-      real(cables.global) + std::floor((room + slack - used) / room * model.radix_at(spec.speed(Tier::global)));
+      real(cables.global) + std::floor((room + slack - used) / room * model.radix_at(spec.speed(global_cable)));
   if (most_global < real(global_ports))
     sentence += fmt::format("; only {:.10g} of its {} global ports could ever be cabled", most_global, global_ports);
   return model;
@@ -72,8 +72,8 @@ PortBudget budget_ports(const DragonflySpec& dragonfly, const FabricSpec& spec) 
     return budget;
   }
   budget.lower =
-      budget_switch(spec, Role::leaf, {down, group.with_globals * group.links_per_pair, 0}, 0, budget.sentences);
-  budget.upper = budget_switch(spec, Role::spine, {0, group.with_endpoints * group.links_per_pair, global},
+      budget_switch(spec, leaf_switch, {down, group.with_globals * group.links_per_pair, 0}, 0, budget.sentences);
+  budget.upper = budget_switch(spec, spine_switch, {0, group.with_endpoints * group.links_per_pair, global},
                                global_ports, budget.sentences);
   return budget;
 }

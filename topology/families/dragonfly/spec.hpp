@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "topology/shape.hpp"
+#include "common/arithmetic.hpp"
 
 namespace fabricheck {
 
@@ -21,12 +21,6 @@ struct DragonflySpec {
   Count global_ports_per_switch = 0;
   Count links_per_arc = 1;
   bool has_most_links_per_arc = false;  // as many as the global ports allow, instead
-
-  static std::string_view kind() { return "dragonfly"; }
-  static bool has_tier(Tier tier) { return tier != Tier::leaf_spine && tier != Tier::spine_core; }
-  [[nodiscard]] Sizing size(const FabricSpec& spec) const;
-  [[nodiscard]] Fabric build(const FabricSpec& spec) const;
-  [[nodiscard]] std::unique_ptr<Paths> paths(const Fabric& fabric) const;
 };
 
 }  // namespace fabricheck

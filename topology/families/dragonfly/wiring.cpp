@@ -40,7 +40,7 @@ class DragonflyWiring {
     for (Count i = 0; i < spec_.groups; ++i) {
       for (Count j = i + 1; j < spec_.groups; ++j) {
         for (Count k = 0; k < spec_.links_per_arc; ++k) {
-          builder_.connect(global_socket(i, j, k), global_socket(j, i, k), Tier::global);
+          builder_.connect(global_socket(i, j, k), global_socket(j, i, k), global_cable);
         }
       }
     }
@@ -74,9 +74,10 @@ class DragonflyWiring {
 
 }  // namespace
 
-Fabric DragonflySpec::build(const FabricSpec& spec) const {
-  const DragonflySpec dragonfly = settled(*this, spec);
-  const Count endpoints = spec.planes * dragonfly.groups * GroupLayout(dragonfly).with_endpoints * endpoints_per_switch;
+Fabric DragonflyFamily::build(const FabricSpec& spec) const {
+  const DragonflySpec dragonfly = settled(dragonfly_of(spec), spec);
+  const Count endpoints =
+      spec.planes * dragonfly.groups * GroupLayout(dragonfly).with_endpoints * dragonfly.endpoints_per_switch;
   FabricBuilder builder(spec, Servers(endpoints / spec.server.ports, spec), {});
   for (Count plane = 0; plane < spec.planes; ++plane) {
     DragonflyWiring wiring(builder, dragonfly, plane, spec.planes);

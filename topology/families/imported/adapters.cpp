@@ -76,7 +76,7 @@ bool matches(const AdapterPort& port, const Device& device, const std::string& p
   });
 }
 
-// As in "mlx5_2 (4), mlx5_3 (4)".
+// Gives a list such as "mlx5_2 (4), mlx5_3 (4)".
 std::string tally(const std::vector<AdapterPort>& ports) {
   constexpr std::size_t max_listed = 12;
   std::map<std::string, Count, decltype(&natural_less)> counts(natural_less);

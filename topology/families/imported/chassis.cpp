@@ -101,7 +101,7 @@ class Chassis {
   static void add_speed(CableSpeed& sum, const CableSpeed& more) {
     sum.gbps = sum.gbps && more.gbps ? std::optional(*sum.gbps + *more.gbps) : std::nullopt;
     sum.lanes += more.lanes;
-    if (sum.doubt.empty()) sum.doubt = more.doubt;
+    if (sum.why_unusable.empty()) sum.why_unusable = more.why_unusable;
   }
 
   Inventory& inventory_;

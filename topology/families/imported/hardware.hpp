@@ -1,4 +1,4 @@
-// From the chips and links that a dump lists to the switches and cables that stand in the racks.
+// Turns the chips and links that a dump lists into the switches and cables that stand in the racks.
 #pragma once
 
 #include "topology/families/imported/inventory.hpp"

@@ -17,7 +17,7 @@
 namespace fabricheck {
 namespace {
 
-std::string doubt_ports(Role role, Count used, Count assumed) {
+std::string note_on_assumed_ports(Role role, Count used, Count assumed) {
   return fmt::format(
       "the file does not say how many ports a switch has, so each counts as having {0}, which also sets its power. No "
       "{1} uses more than {2}; if those are smaller switches, give fabric.{1}.ports",
@@ -29,17 +29,17 @@ Duration longest_path_latency(const FabricSpec& spec, const Parts& census, Count
   const auto latency = [&spec](Tier tier) { return spec.cable(tier).latency.seconds; };
   const double cables = real(switches - 1);
   const double low = std::min(cables, 2.0);
-  const bool is_tree = census[Tier::local] + census[Tier::global] == 0;
-  const double global = census[Tier::global] > 0 ? std::min(cables, 1.0) : 0;
+  const bool is_tree = census[Tier::local] + census[global_cable] == 0;
+  const double global = census[global_cable] > 0 ? std::min(cables, 1.0) : 0;
   const double between =
-      is_tree ? low * latency(Tier::leaf_spine) +
-                    (cables - low) * latency(census[Role::core] > 0 ? Tier::spine_core : Tier::leaf_spine)
-              : global * latency(Tier::global) + (cables - global) * latency(Tier::local);
-  const double leaves = census[Role::spine] == 0 ? real(switches) : std::min(real(switches), 2.0);
-  const double cores = census[Role::core] > 0 && switches >= 5 ? 1 : 0;
+      is_tree ? low * latency(leaf_spine_cable) +
+                    (cables - low) * latency(census[core_switch] > 0 ? spine_core_cable : leaf_spine_cable)
+              : global * latency(global_cable) + (cables - global) * latency(Tier::local);
+  const double leaves = census[spine_switch] == 0 ? real(switches) : std::min(real(switches), 2.0);
+  const double cores = census[core_switch] > 0 && switches >= 5 ? 1 : 0;
   const auto of_role = [&spec](Role role) { return spec.switch_of(role).latency.seconds; };
-  const double in_switches = leaves * of_role(Role::leaf) + (real(switches) - leaves - cores) * of_role(Role::spine) +
-                             cores * of_role(Role::core);
+  const double in_switches = leaves * of_role(leaf_switch) + (real(switches) - leaves - cores) * of_role(spine_switch) +
+                             cores * of_role(core_switch);
   return {spec.nic_latency.seconds + in_switches + 2 * latency(Tier::endpoint) + between};
 }
 
@@ -57,14 +57,14 @@ double global_share(const Fabric& fabric) {
   const std::size_t size = fabric.network_vertices().size();
   Partition groups(size);
   for (const LinkId link : fabric.network_links()) {
-    if (fabric.link_class(link).tier != Tier::global)
+    if (fabric.link_class(link).tier != global_cable)
       groups.join(index(fabric.source(link)), index(fabric.target(link)));
   }
   std::vector<double> out(size);
   std::vector<double> endpoints(size);
   for (const LinkId link : fabric.network_links()) {
     const std::uint32_t group = groups.find(index(fabric.source(link)));
-    if (fabric.link_class(link).tier == Tier::global) out[group] += fabric.link_class(link).speed.bytes_per_second;
+    if (fabric.link_class(link).tier == global_cable) out[group] += fabric.link_class(link).speed.bytes_per_second;
     if (fabric.is_endpoint(fabric.source(link))) ++endpoints[group];
   }
   double least = HUGE_VAL;
@@ -84,12 +84,13 @@ double bisection_share(const Fabric& fabric) {
 FabricSpec as_fat_tree(FabricSpec spec, Count endpoints) {
   spec.server = {1, spec.planes};
   spec.scale_up.reset();
-  spec.shape = TreeSpec{.servers = endpoints / spec.planes};
+  spec.family = clos_family();
+  spec.parameters = TreeSpec{.servers = endpoints / spec.planes};
   for (auto& [role, own] : spec.switch_overrides) own.ports.reset();
   return spec;
 }
 
-// It is non-blocking, if it can be. Nothing if no tree is that large.
+// Sizes a tree that is non-blocking, if it can be. Gives nothing if no tree is that large.
 std::optional<Sizing> size_like_fat_tree(FabricSpec spec) {
   for (;; tree_of(spec).leaf_oversubscription *= 2) {
     try {
@@ -107,6 +108,7 @@ Sizing size_from_graph(const FabricSpec& spec, const Fabric& fabric, const Parts
   sizing.accelerators = fabric.servers().accelerator_count();
   sizing.radix = spec.default_switch.ports;
   sizing.even = sizing.formula = census;
+  sizing.why_even_differs.clear();
   sizing.bisection = from_gbps(bisection_upper_bound(fabric, SwitchGraph(fabric)));
   return sizing;
 }
@@ -115,7 +117,8 @@ Sizing size_from_graph(const FabricSpec& spec, const Fabric& fabric, const Parts
 Medium medium_of(const ImportedFabric::Cable& cable, const ImportedFabric& imported, const FabricSpec& spec) {
   if (cable.is_internal) return Medium::copper;
   const Medium of_tier = spec.cable(cable.tier).medium;
-  return imported.media.at(index(cable.tier)) == of_tier ? cable.medium.value_or(of_tier) : of_tier;
+  const auto usual = imported.media.find(cable.tier);
+  return usual != imported.media.end() && usual->second == of_tier ? cable.medium.value_or(of_tier) : of_tier;
 }
 
 // Domains take the servers in order.
@@ -170,7 +173,7 @@ void require_known_parts(const ImportedFabric& imported, const FabricSpec& spec)
 }  // namespace
 
 LoadedFiles load_imported(FabricSpec& spec, LineReader& reader, const IsGiven& is_given) {
-  auto& own = std::get<ImportedSpec>(spec.shape);
+  ImportedSpec& own = import_of(spec);
   own.contents = std::make_shared<const ImportedFabric>(read_imported_fabric(reader, own.adapters, spec.planes));
   const ImportedFabric& imported = *own.contents;
   LoadedFiles loaded{.notes = imported.notes};
@@ -184,17 +187,16 @@ LoadedFiles load_imported(FabricSpec& spec, LineReader& reader, const IsGiven& i
       if (ports == imported.commonest_ports || is_given(fmt::format("fabric.{}.ports", name_of(role)))) continue;
       if (!imported.tiers_differ_in_speed) {
         if (2 * ports <= imported.commonest_ports)
-          loaded.notes.push_back(doubt_ports(role, ports, imported.commonest_ports));
+          loaded.notes.push_back(note_on_assumed_ports(role, ports, imported.commonest_ports));
         continue;
       }
       spec.switch_overrides[role].ports = ports;
       loaded.defaults.push_back({fmt::format("fabric.{}.ports", name_of(role)), ports});
     }
   }
-  for (std::size_t tier = 0; tier < imported.media.size(); ++tier) {
-    const std::string key = "fabric.cables." + key_name(static_cast<Tier>(tier));
-    if (const std::optional<Medium> medium = imported.media.at(tier); medium && !is_given(key))
-      loaded.defaults.push_back({key, std::string(name_of(spec.cables.at(tier).medium = *medium))});
+  for (const auto& [tier, medium] : imported.media) {
+    if (const std::string key = "fabric.cables." + key_name(tier); !is_given(key))
+      loaded.defaults.push_back({key, std::string(name_of(spec.cables[tier].medium = medium))});
   }
   for (std::size_t i = 1; i < imported.first_endpoints.size(); ++i) {  // the largest server stands for them all
     spec.server.ports =
@@ -205,20 +207,20 @@ LoadedFiles load_imported(FabricSpec& spec, LineReader& reader, const IsGiven& i
   return loaded;
 }
 
-LoadedFiles ImportedSpec::load_files(FabricSpec& spec, const IsGiven& is_given) {
+LoadedFiles ImportedFamily::load_files(FabricSpec& spec, const IsGiven& is_given) const {
   try {
-    LineReader reader(std::get<ImportedSpec>(spec.shape).file);
+    LineReader reader(import_of(spec).file);
     return load_imported(spec, reader, is_given);
   } catch (const Error& error) {
     throw bad_key(error.key().empty() ? "fabric.file" : error.key(), error.what());
   }
 }
 
-Fabric ImportedSpec::build(const FabricSpec& /*spec*/) const { return *graph; }
+Fabric ImportedFamily::build(const FabricSpec& spec) const { return *import_of(spec).graph; }
 
-Sizing ImportedSpec::size(const FabricSpec& spec) const {
-  const ImportedFabric& imported = *contents;
-  const Fabric& fabric = *graph;
+Sizing ImportedFamily::size(const FabricSpec& spec) const {
+  const ImportedFabric& imported = *import_of(spec).contents;
+  const Fabric& fabric = *import_of(spec).graph;
   const Parts census = take_census(fabric);
   const std::optional<Sizing> tree = size_like_fat_tree(as_fat_tree(spec, census[Role::endpoint]));
   Sizing sizing = tree ? *tree : size_from_graph(spec, fabric, census);
@@ -227,7 +229,7 @@ Sizing ImportedSpec::size(const FabricSpec& spec) const {
                    describe_radix(sizing.radix, spec.link_speed);
   sizing.expected.reset();
   sizing.findings = imported.findings;
-  std::ranges::copy(speed_findings, std::back_inserter(sizing.findings));
+  std::ranges::copy(import_of(spec).speed_findings, std::back_inserter(sizing.findings));
   if (!imported.has_chosen_adapters)
     std::ranges::copy(survey_adapters(imported, fabric), std::back_inserter(sizing.findings));
   const std::string alike = imported.tiers_differ_in_speed
@@ -242,10 +244,10 @@ Sizing ImportedSpec::size(const FabricSpec& spec) const {
   std::map<Tier, std::vector<double>> speeds;
   for (const LinkId link : fabric.network_links())
     speeds[fabric.link_class(link).tier].push_back(fabric.link_class(link).speed.bytes_per_second);
-  for (const auto& [tier, all] : speeds) sizing.tier_speeds.at(index(tier)) = Bandwidth{commonest(all)};
+  for (const auto& [tier, all] : speeds) sizing.tier_speeds[tier] = Bandwidth{commonest(all)};
   sizing.sustained = {commonest(speeds[Tier::endpoint]) /
-                      (worst_oversubscription(fabric, Role::leaf) * worst_oversubscription(fabric, Role::spine))};
-  const bool has_unmarked_cuts = census[Tier::local] > 0 && census[Tier::global] == 0;
+                      (worst_oversubscription(fabric, leaf_switch) * worst_oversubscription(fabric, spine_switch))};
+  const bool has_unmarked_cuts = census[Tier::local] > 0 && census[global_cable] == 0;
   sizing.sustained.bytes_per_second =
       std::min(sizing.sustained.bytes_per_second, has_unmarked_cuts ? bisection_share(fabric) : global_share(fabric)) *
       real(spec.planes);
@@ -254,7 +256,7 @@ Sizing ImportedSpec::size(const FabricSpec& spec) const {
   return sizing;
 }
 
-std::unique_ptr<Paths> ImportedSpec::paths(const Fabric& fabric) {
+std::unique_ptr<Paths> ImportedFamily::paths(const FabricSpec& /*spec*/, const Fabric& fabric) const {
   return std::make_unique<ShortestPaths>(fabric, ShortestPaths::Turns::any);
 }
 

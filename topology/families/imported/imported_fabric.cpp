@@ -163,22 +163,22 @@ class Importer {
             devices_[end.device].kind == Kind::adapter ? endpoint_at_[{end.device, end.port}] : switch_at_[end.device],
             end.port};
       };
-      const auto role = [this](const Inventory::End& end) {
+      const auto role = [this](const Inventory::End& end) -> Role {
         return devices_[end.device].kind == Kind::adapter ? Role::endpoint : roles_[end.device];
       };
       const std::array roles{role(cable.ends[0]), role(cable.ends[1])};
-      const auto [low, high] = std::ranges::minmax(roles, {}, level_of);
-      Tier tier = low == Role::leaf ? Tier::leaf_spine : Tier::spine_core;
-      if (low == high) tier = cable.tier == Tier::global ? Tier::global : Tier::local;
+      const auto [low, high] = std::ranges::minmax(roles);
+      Tier tier = low == leaf_switch ? leaf_spine_cable : spine_core_cable;
+      if (low == high) tier = cable.tier == global_cable ? global_cable : Tier::local;
       if (low == Role::endpoint) tier = Tier::endpoint;
-      if (cable.tier == Tier::local || cable.tier == Tier::global) tier = *cable.tier;
+      if (cable.tier == Tier::local || cable.tier == global_cable) tier = *cable.tier;
       const CableSpeed& speed = cable.speed;
       imported_.cables.push_back(
           {{socket(cable.ends[0]), socket(cable.ends[1])}, tier, speed, cable.line, cable.medium, cable.is_internal});
       if (cable.medium) media[tier].push_back(*cable.medium);
       if (speed.gbps) speeds.push_back(*speed.gbps);
     }
-    for (const auto& [tier, all] : media) imported_.media.at(index(tier)) = commonest(all);
+    for (const auto& [tier, all] : media) imported_.media[tier] = commonest(all);
     if (std::set(speeds.begin(), speeds.end()).size() > max_speeds) {
       throw bad_input(fmt::format("{}: the cables are past the limit of {} different speeds", reader_.name(),
                                   format_count(max_speeds)));

@@ -3,9 +3,7 @@
 
 #include "topology/fabric_builder.hpp"
 #include "topology/families/imported/inventory.hpp"
-#include "topology/family.hpp"
-#include "topology/routing/paths.hpp"
-#include "topology/sizing.hpp"
+#include "topology/families/imported/spec.hpp"
 
 namespace fabricheck {
 
@@ -23,9 +21,9 @@ struct ImportedFabric {
   std::vector<std::uint32_t> first_endpoints;  // of each server, and then the number of endpoints
   std::vector<Role> roles;                     // of the switches
   std::vector<Cable> cables;
-  std::array<std::optional<Medium>, 5> media;  // the commonest of each tier, if the file tells
-  std::string no_speeds;                       // says so after its place, if the file has no column for them
-  Count nameless_adapters = 0;                 // those whose server the file does not tell
+  std::map<Tier, Medium> media;  // the commonest of each tier, if the file tells
+  std::string no_speeds;         // says so after its place, if the file has no column for them
+  Count nameless_adapters = 0;   // those whose server the file does not tell
   Count commonest_ports = 0;
   // The highest port that each role uses, of the switches whose ports the file does not give.
   std::map<Role, Count> role_ports;

@@ -42,12 +42,13 @@ void Inventory::connect(Cable cable) {
     agree(earlier.medium, cable.medium);
     CableSpeed& speed = earlier.speed;
     if (speed.gbps && cable.speed.gbps && speed.gbps != cable.speed.gbps) {
-      speed.doubt = fmt::format("{}: the cable at {} runs at {} here, but at {} on line {}", reader_.place(cable.line),
-                                describe(near), format_gbps(*cable.speed.gbps), format_gbps(*speed.gbps), earlier.line);
+      speed.why_unusable =
+          fmt::format("{}: the cable at {} runs at {} here, but at {} on line {}", reader_.place(cable.line),
+                      describe(near), format_gbps(*cable.speed.gbps), format_gbps(*speed.gbps), earlier.line);
     }
     if (!speed.gbps) speed.gbps = cable.speed.gbps;
     if (speed.lanes == 0) speed.lanes = cable.speed.lanes;
-    if (speed.doubt.empty()) speed.doubt = cable.speed.doubt;
+    if (speed.why_unusable.empty()) speed.why_unusable = cable.speed.why_unusable;
     earlier.ends[1] = near;  // an end knows its own addresses best
     earlier.is_confirmed = true;
     return;

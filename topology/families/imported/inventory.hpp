@@ -11,6 +11,7 @@
 
 #include "common/ids.hpp"
 #include "common/line_reader.hpp"
+#include "topology/families/imported/kinds.hpp"
 #include "topology/spec.hpp"
 
 namespace fabricheck {
@@ -18,8 +19,8 @@ namespace fabricheck {
 // What a line says of a cable's speed.
 struct CableSpeed {
   std::optional<double> gbps{};
-  std::uint32_t lanes = 0;  // 0 if it does not tell
-  std::string doubt{};      // why the speed cannot be used, after the place where it stands
+  std::uint32_t lanes = 0;     // 0 if it does not tell
+  std::string why_unusable{};  // it begins with the place in the file; empty if the speed can be used
 };
 
 class Inventory {
@@ -109,7 +110,7 @@ void read_cables_csv(LineReader& reader, Inventory& inventory);
 // Text that was pasted from a web page or a mail may have no-break spaces. The view holds as long as its two arguments.
 std::string_view with_plain_blanks(std::string_view line, std::string& copy);
 
-// From the first quote to the last, since a description may have quotes of its own.
+// Takes the text from the first quote to the last, since a description may have quotes of its own.
 std::string_view in_outer_quotes(std::string_view text);
 
 }  // namespace fabricheck

@@ -1,4 +1,5 @@
 // The keys of imported fabrics.
+#include "topology/families/imported/spec.hpp"
 #include "topology/keys/fabric_keys.hpp"
 
 namespace fabricheck {
@@ -18,13 +19,18 @@ const KeyTable<ImportedSpec>& import_keys() {
   return table;
 }
 
-void read_import(KeyReader& keys, std::string_view /*kind*/, FabricSpec& spec) {
-  import_keys().read(keys, spec.shape.emplace<ImportedSpec>());
+}  // namespace
+
+void ImportedFamily::read(KeyReader& keys, FabricSpec& spec) const {
+  import_keys().read(keys, spec.parameters.emplace<ImportedSpec>());
   read_hardware(keys, spec);
 }
 
-}  // namespace
+KeySection ImportedFamily::keys() const { return import_keys().section(); }
 
-FamilyKeys imported_keys() { return {{"imported"}, read_import, import_keys().section()}; }
+const Family* imported_family() {
+  static const ImportedFamily family;
+  return &family;
+}
 
 }  // namespace fabricheck

@@ -122,7 +122,7 @@ class DumpReader {
       const InfinibandLink link = infiniband_link(word);
       speed = {link.gbps, link.lanes};
       if (!speed.gbps && !word.ends_with('?'))
-        speed.doubt = inventory_.placed(in_quotes(word) + " is no width and rate from 1xSDR to 12xXDR");
+        speed.why_unusable = inventory_.placed(in_quotes(word) + " is no width and rate from 1xSDR to 12xXDR");
     }
     return speed;
   }

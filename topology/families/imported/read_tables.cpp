@@ -8,7 +8,7 @@
 #include "topology/audit/switch_graph.hpp"
 #include "topology/families/imported/inventory.hpp"
 #include "topology/families/imported/names.hpp"
-#include "topology/routing/forwarding_tables.hpp"
+#include "topology/forwarding_tables.hpp"
 
 namespace fabricheck {
 namespace {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "common/partition.hpp"
+#include "topology/breadth_first.hpp"
 #include "topology/families/imported/imported_fabric.hpp"
 
 namespace fabricheck {
@@ -11,16 +12,10 @@ namespace {
 
 using Neighbours = std::vector<std::vector<std::uint32_t>>;
 
-// Extends `found` breadth first, and gives each switch its distance from those that it began with.
 void search(const Neighbours& neighbours, std::vector<std::uint32_t>& found, std::vector<std::uint32_t>& distances) {
-  for (const std::uint32_t start : found) distances[start] = 0;
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    for (const std::uint32_t other : neighbours[found[i]]) {
-      if (distances[other] != none) continue;
-      distances[other] = distances[found[i]] + 1;
-      found.push_back(other);
-    }
-  }
+  search_breadth_first(found, distances, [&neighbours](std::uint32_t self, auto visit) {
+    std::ranges::for_each(neighbours[self], visit);
+  });
 }
 
 // In a tree the cables alternate between two sides. If one side has nearly all the hosts, the leaves are on it.
@@ -58,11 +53,11 @@ std::vector<Role> infer_roles(const Neighbours& neighbours, const std::vector<st
       if (heights[self] == 0 && heights[other] == 1) pods.join(self, other);
     }
   }
-  std::vector<Role> roles(neighbours.size(), Role::core);
+  std::vector<Role> roles(neighbours.size(), core_switch);
   bool joins_pods = false;
   std::vector<std::uint32_t> within_pod;
   for (const std::uint32_t self : found) {
-    if (heights[self] < 2) roles[self] = heights[self] == 0 ? Role::leaf : Role::spine;
+    if (heights[self] < 2) roles[self] = heights[self] == 0 ? leaf_switch : spine_switch;
     if (heights[self] != 2) continue;
     const std::vector<std::uint32_t>& below = neighbours[self];
     const auto in_first_pod = [&](std::uint32_t other) {
@@ -74,9 +69,9 @@ std::vector<Role> infer_roles(const Neighbours& neighbours, const std::vector<st
       within_pod.push_back(self);
   }
   // A switch on several spines of one pod is an empty leaf, unless there are too many such for that.
-  const auto leaves = static_cast<std::size_t>(std::count(roles.begin(), roles.end(), Role::leaf));
+  const auto leaves = static_cast<std::size_t>(std::count(roles.begin(), roles.end(), leaf_switch));
   for (const std::uint32_t self : within_pod)
-    roles[self] = joins_pods || within_pod.size() <= leaves ? Role::leaf : Role::core;
+    roles[self] = joins_pods || within_pod.size() <= leaves ? leaf_switch : core_switch;
   return roles;
 }
 

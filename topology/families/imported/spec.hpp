@@ -1,10 +1,11 @@
-// What a user says of a fabric that is read from a file, and what `load_files` then finds in it.
+// The family of fabrics that are read from a file: what a user says of one, and what `load_files` then finds in it.
 #pragma once
 
 #include <optional>
 
 #include "common/units.hpp"
-#include "topology/shape.hpp"
+#include "topology/families/imported/kinds.hpp"
+#include "topology/family.hpp"
 
 namespace fabricheck {
 
@@ -18,19 +19,34 @@ struct ImportedSpec {
   std::shared_ptr<const ImportedFabric> contents;
   std::shared_ptr<const Fabric> graph;
   std::vector<std::string> speed_findings;
-
-  static std::string_view kind() { return "imported"; }
-  static bool has_tier(Tier /*tier*/) { return true; }
-  static LoadedFiles load_files(FabricSpec& spec, const IsGiven& is_given);
-  [[nodiscard]] Sizing size(const FabricSpec& spec) const;
-  [[nodiscard]] Fabric build(const FabricSpec& spec) const;
-  static std::unique_ptr<Paths> paths(const Fabric& fabric);
-
-  // What an operator would want to know: missing and uneven cables, slow links, and each leaf's oversubscription.
-  static std::vector<std::string> survey(const Fabric& fabric);
 };
 
-// Throws if the fabric is an import that has not chosen its adapters, and some of them may serve no accelerator.
-void require_chosen_adapters(const FabricSpec& spec);
+class ImportedFamily final : public Family {
+ public:
+  [[nodiscard]] std::vector<std::string> names() const override { return {"imported"}; }
+  [[nodiscard]] Kinds kinds() const override {
+    return {{tree_roles.begin(), tree_roles.end()}, {imported_tiers.begin(), imported_tiers.end()}};
+  }
+  [[nodiscard]] KeySection keys() const override;
+  void read(KeyReader& keys, FabricSpec& spec) const override;
+  [[nodiscard]] Sizing size(const FabricSpec& spec) const override;
+  [[nodiscard]] Fabric build(const FabricSpec& spec) const override;
+  [[nodiscard]] std::unique_ptr<Paths> paths(const FabricSpec& spec, const Fabric& fabric) const override;
+  [[nodiscard]] bool is_from_file() const override { return true; }
+  LoadedFiles load_files(FabricSpec& spec, const IsGiven& is_given) const override;
+
+  // What an operator would want to know: missing and uneven cables, slow links, and each leaf's oversubscription.
+  [[nodiscard]] std::vector<std::string> survey(const Fabric& fabric) const override;
+
+  // Throws if the adapters have not been chosen, and some of them may serve no accelerator.
+  void require_runnable(const FabricSpec& spec) const override;
+};
+
+const Family* imported_family();
+
+inline const ImportedSpec& import_of(const FabricSpec& spec) {
+  return std::any_cast<const ImportedSpec&>(spec.parameters);
+}
+inline ImportedSpec& import_of(FabricSpec& spec) { return std::any_cast<ImportedSpec&>(spec.parameters); }
 
 }  // namespace fabricheck

@@ -9,7 +9,7 @@ namespace fabricheck {
 
 SettledSpeeds settle_speeds(const ImportedFabric& imported, const FabricSpec& spec, bool replaces_all,
                             const LineReader& reader) {
-  const std::optional<Bandwidth>& missing_speed = std::get<ImportedSpec>(spec.shape).missing_speed;
+  const std::optional<Bandwidth>& missing_speed = import_of(spec).missing_speed;
   SettledSpeeds settled;
   std::vector<Bandwidth> own_speeds;
   std::string first_gap;
@@ -19,23 +19,23 @@ SettledSpeeds settle_speeds(const ImportedFabric& imported, const FabricSpec& sp
   for (const ImportedFabric::Cable& cable : imported.cables) {
     std::optional<Bandwidth> given = spec.own_speed(cable.tier);
     if (!given && replaces_all) given = spec.link_speed;
-    const auto& [gbps, lanes, doubt] = cable.speed;
-    if (gbps && doubt.empty()) {
+    const auto& [gbps, lanes, why_unusable] = cable.speed;
+    if (gbps && why_unusable.empty()) {
       own_speeds.push_back(from_gbps(*gbps));
       settled.of_cables.push_back(given.value_or(own_speeds.back()));
       changed += settled.of_cables.back() != own_speeds.back() ? 1U : 0U;
       continue;
     }
     if (first_gap.empty() || !(given || missing_speed)) {
-      first_gap = doubt.empty() ? imported.no_speeds : doubt;
+      first_gap = why_unusable.empty() ? imported.no_speeds : why_unusable;
       if (first_gap.empty())
         first_gap = reader.place(cable.line) + ": this cable has no speed, or one that the tool did not know";
     }
     if (given) {
       ++unclear;
       settled.of_cables.push_back(*given);
-    } else if (!doubt.empty()) {
-      throw bad_key("fabric.file", doubt + "; correct that, or replace every speed with fabric.link_speed");
+    } else if (!why_unusable.empty()) {
+      throw bad_key("fabric.file", why_unusable + "; correct that, or replace every speed with fabric.link_speed");
     } else if (missing_speed) {
       ++filled;
       own_speeds.push_back(settled.of_cables.emplace_back(*missing_speed));

@@ -19,17 +19,17 @@ void survey_pairs(const Fabric& fabric, std::vector<std::string>& findings) {
   std::map<std::uint32_t, std::vector<std::uint32_t>> spines_of_pod;
   std::vector<std::uint32_t> counts;
   for (std::uint32_t self = 0; self < graph.size(); ++self) {
-    if (role_of(self) != Role::spine) continue;
+    if (role_of(self) != spine_switch) continue;
     spines_of_pod[pod[self]].push_back(self);
     for (const SwitchGraph::Neighbour& neighbour : graph.neighbours[self]) {
-      if (role_of(neighbour.to) == Role::leaf) counts.push_back(neighbour.cables);
+      if (role_of(neighbour.to) == leaf_switch) counts.push_back(neighbour.cables);
     }
   }
   const std::uint32_t usual = commonest(counts);
 
   std::vector<std::string> missing;
   std::vector<std::string> uneven;
-  for (std::uint32_t leaf = 0; leaf < graph.size() && role_of(leaf) == Role::leaf; ++leaf) {
+  for (std::uint32_t leaf = 0; leaf < graph.size() && role_of(leaf) == leaf_switch; ++leaf) {
     std::map<std::uint32_t, std::uint32_t> cables;
     for (const SwitchGraph::Neighbour& neighbour : graph.neighbours[leaf]) cables[neighbour.to] = neighbour.cables;
     for (const std::uint32_t spine : spines_of_pod[pod[leaf]]) {
@@ -68,7 +68,7 @@ void survey_leaves(const Fabric& fabric, std::vector<std::string>& findings) {
   std::map<std::array<double, 3>, std::vector<std::string>, std::greater<>> leaves;  // by ratio, down and up
   for (const VertexId vertex : fabric.switches()) {
     const auto [down, up] = gbps_down_and_up(fabric, vertex);
-    if (fabric.vertex(vertex).role == Role::leaf && up > 0)
+    if (fabric.vertex(vertex).role == leaf_switch && up > 0)
       leaves[{down / up, down, up}].push_back(fabric.name(vertex));
   }
   for (const auto& [figures, names] : leaves) {
@@ -97,7 +97,7 @@ std::pair<double, double> gbps_down_and_up(const Fabric& fabric, VertexId vertex
   return sums;
 }
 
-std::vector<std::string> ImportedSpec::survey(const Fabric& fabric) {
+std::vector<std::string> ImportedFamily::survey(const Fabric& fabric) const {
   std::vector<std::string> findings;
   survey_pairs(fabric, findings);
   survey_speeds(fabric, findings);

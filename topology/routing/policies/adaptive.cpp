@@ -9,20 +9,26 @@
 namespace fabricheck {
 namespace {
 
-class Adaptive : public Policy {
+class Adaptive : public HopPolicy {
  public:
-  void extend(RouteState& route, Path& path) override {
+  RouteHeader start(RouteState& route, const Congestion& congestion) override {
     best_load_ = HUGE_VAL;
     tried_.clear();
-    search(route, route.start(), 0);
-    for (const LinkId link : best_) {
-      if (link != no_link) path.add(route.network(), link);
-    }
+    search(route, congestion, route.start(), 0);
+    FABRICHECK_ASSERT(best_load_ < HUGE_VAL);
+    return {.position = route.start(), .source_route = {best_.rbegin(), best_.rend()}};
+  }
+
+  NextHop select(RouteState& /*route*/, RouteHeader& header, const Congestion& /*congestion*/) override {
+    const NextHop hop = header.source_route.back();
+    header.source_route.pop_back();
+    return hop;
   }
 
  private:
-  // Depth first, in the order of the candidates, leaving out what cannot beat the best so far.
-  void search(RouteState& route, const Position& position, double load) {
+  // It searches depth first, in the order of the choices, and leaves out what cannot beat the best so far.
+  [[gnu::noinline]] void search(RouteState& route, const Congestion& congestion, const Position& position,
+                                double load) {
     if (route.has_arrived(position)) {
       best_ = taken_;
       best_load_ = load;
@@ -31,16 +37,17 @@ class Adaptive : public Policy {
     const auto [earlier, is_first] = tried_.emplace(position, load);
     if (!is_first && earlier->second <= load) return;
     earlier->second = load;
-    for (const Hop& hop : route.live_hops(position)) {
+    for (const NextHop& hop : route.live_hops(position)) {
       if (load >= best_load_) return;
-      if (route.load(hop.link) >= best_load_) continue;
-      taken_.push_back(hop.link);
-      search(route, hop.next, std::max(load, route.load(hop.link)));
+      const double own = hop.link == no_link ? 0 : congestion.load(hop.link);
+      if (own >= best_load_) continue;
+      taken_.push_back(hop);
+      search(route, congestion, hop.next, std::max(load, own));
       taken_.pop_back();
     }
   }
 
-  std::vector<LinkId> taken_, best_;
+  std::vector<NextHop> taken_, best_;
   double best_load_ = 0;
   std::map<Position, double> tried_;  // the lightest load with which each position was reached
 };

@@ -6,19 +6,23 @@
 namespace fabricheck {
 namespace {
 
-class Ecmp : public Policy {
+class Ecmp : public HopPolicy {
  public:
   Ecmp(const Network& /*network*/, const RoutingSpec& spec) : seed_(stream_seed(spec.seed, Stream::routing)) {}
 
-  [[gnu::flatten]] void extend(RouteState& route, Path& path) override {
-    if (route.has_arrived(route.start())) return;
+  // The label is the hash of the connection.
+  RouteHeader start(RouteState& route, const Congestion& /*congestion*/) override {
+    if (route.has_arrived(route.start())) return {route.start()};
     const FlowIdentity& flow = route.flow();
     const std::uint64_t ends = std::uint64_t{index(flow.source)} << 32U | index(flow.destination);
-    const std::uint64_t connection = hash_with(hash_with(seed_, ends), flow.connection);
-    route.follow(route.start(), path, [connection](const Position& position, const Choices&) {
+    return {route.start(), hash_with(hash_with(seed_, ends), flow.connection)};
+  }
+
+  NextHop select(RouteState& route, RouteHeader& header, const Congestion& /*congestion*/) override {
+    return route.choose(header.position, [&header](const Choices&) {
       // A switch in a group may choose twice: a global cable, and then the way to it.
-      const std::uint64_t salt = std::uint64_t{index(position.global_link)} << 32U | index(position.at);
-      return narrow(hash_with(connection, salt) >> 32U);
+      const std::uint64_t salt = std::uint64_t{index(header.position.global_link)} << 32U | index(header.position.at);
+      return narrow(hash_with(header.label, salt) >> 32U);
     });
   }
 

@@ -15,7 +15,7 @@ class Spray : public Policy {
  public:
   Spray(const Network& network, const RoutingSpec& /*spec*/) : entry_of_(network.capacities.size(), none) {}
 
-  void extend(RouteState& route, Path& path) override {
+  void extend(RouteState& route, const Congestion& /*congestion*/, Path& path) override {
     // The ranks under one switch often send to the same other switch, one after another.
     const Ends ends{route.start().at, route.destination().last_switch, path.latency};
     if (ends != ends_) spread(route, ends_ = ends);
@@ -64,8 +64,8 @@ class Spray : public Policy {
       if (size == 0 || (network.may_lack_paths && !route.is_live(choices[i]))) continue;
       Position next = choices[i].next;
       next.at = network.bundles.first_alike(next.at);
-      next_.push_back(
-          {next, real(size), branch.latency + (link == no_link ? 0 : network.fabric.link_class(link).latency.seconds)});
+      next_.push_back({next, real(size),
+                       branch.latency + (link == no_link ? 0 : network.fabric.link_class(link).latency().seconds)});
       if (link != no_link) links_.push_back(link);
       ways += size;
     }
@@ -102,7 +102,7 @@ class Spray : public Policy {
   std::vector<LinkId> links_;            // on which one branch goes on
   std::vector<std::uint32_t> entry_of_;  // by link, in `loads_`
 
-  // The last route
+  // These hold the last route.
   Ends ends_;
   std::vector<std::pair<LinkId, double>> loads_;
   double longest_ = 0;

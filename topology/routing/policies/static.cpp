@@ -4,10 +4,10 @@
 namespace fabricheck {
 namespace {
 
-class Static : public Policy {
+class Static : public HopPolicy {
  public:
-  [[gnu::flatten]] void extend(RouteState& route, Path& path) override {
-    route.follow_deterministic(route.start(), path);
+  NextHop select(RouteState& route, RouteHeader& header, const Congestion& /*congestion*/) override {
+    return route.deterministic_hop(header.position);
   }
 };
 

@@ -10,13 +10,39 @@
 namespace fabricheck {
 namespace {
 
-class Tables : public Policy {
+class Tables : public HopPolicy {
  public:
   Tables(const Network& network, const RoutingSpec& /*spec*/) : fabric_(network.fabric), tables_(network.tables) {}
 
-  void extend(RouteState& route, Path& path) override {
+  // The label counts the hops, or is `statically`. The last switch is never asked for a hop, so its entry is read here.
+  RouteHeader start(RouteState& route, const Congestion& /*congestion*/) override {
+    const Destination& to = route.destination();
+    const bool is_plain =
+        route.network().is_intact && port_for(to.last_switch, goal_of(route)) == fabric_.port(to.last_link);
+    return {route.start(), is_plain || is_live(route) ? 0 : statically};
+  }
+
+  NextHop select(RouteState& route, RouteHeader& header, const Congestion& /*congestion*/) override {
+    if (header.label == statically) return route.deterministic_hop(header.position);
+    if (++header.label > fabric_.switches().size()) trace(route);  // it throws, and names the loop
+    const LinkId link = next_link(header.position.at, goal_of(route));
+    return {link, {fabric_.target(link)}};
+  }
+
+ private:
+  static constexpr std::uint64_t statically = UINT64_MAX;
+
+  static VertexId goal_of(const RouteState& route) { return VertexId{index(route.destination().endpoint)}; }
+
+  bool is_live(const RouteState& route) {
+    trace(route);
+    return std::ranges::all_of(links_, [&route](LinkId link) { return route.network().capacity(link) > 0; });
+  }
+
+  // Lists the links of the whole route. Throws if it does not arrive.
+  [[gnu::noinline]] void trace(const RouteState& route) {
     links_.clear();
-    const VertexId goal{index(route.destination().endpoint)};
+    const VertexId goal = goal_of(route);
     for (VertexId at = route.start().at; at != goal; at = fabric_.target(links_.back())) {
       const auto again =
           std::find_if(links_.begin(), links_.end(), [&](LinkId link) { return fabric_.source(link) == at; });
@@ -28,26 +54,24 @@ class Tables : public Policy {
       }
       links_.push_back(next_link(at, goal));
     }
-    links_.pop_back();  // the router adds the last
-    if (std::any_of(links_.begin(), links_.end(),
-                    [&route](LinkId link) { return route.network().capacity(link) == 0; })) {
-      route.follow_deterministic(route.start(), path);
-      return;
-    }
-    for (const LinkId link : links_) path.add(route.network(), link);
   }
 
- private:
   [[nodiscard]] Error error(const std::string& message) const {
     return bad_key("routing.file", "in " + tables_.file + ", " + message);
   }
 
-  [[nodiscard]] LinkId next_link(VertexId at, VertexId goal) const {
+  // Gives `none` if there is no entry.
+  [[nodiscard]] std::uint32_t port_for(VertexId at, VertexId goal) const {
     const std::vector<std::uint8_t>& table = tables_.ports[fabric_.switch_index(at)];
-    const std::uint8_t port = table.empty() ? ForwardingTables::no_entry : table[index(goal)];
-    if (port == ForwardingTables::no_entry) {
-      throw error(fmt::format("{} has no {} for {}", fabric_.name(at),
-                              table.empty() ? "table, and so no entry" : "entry", fabric_.name(goal)));
+    return table.empty() || table[index(goal)] == ForwardingTables::no_entry ? none : table[index(goal)];
+  }
+
+  [[nodiscard, gnu::noinline]] LinkId next_link(VertexId at, VertexId goal) const {
+    const std::uint32_t port = port_for(at, goal);
+    if (port == none) {
+      const bool has_table = !tables_.ports[fabric_.switch_index(at)].empty();
+      throw error(fmt::format("{} has no {} for {}", fabric_.name(at), has_table ? "entry" : "table, and so no entry",
+                              fabric_.name(goal)));
     }
     const LinkId link = fabric_.link_at(at, port);
     if (link == no_link || (fabric_.is_endpoint(fabric_.target(link)) && fabric_.target(link) != goal)) {

@@ -13,24 +13,27 @@ class Ugal : public DetourPolicy {
  public:
   using DetourPolicy::DetourPolicy;
 
-  void extend(RouteState& route, Path& path) override {
+  RouteHeader start(RouteState& route, const Congestion& congestion) override {
     const bool has_minimal = !route.network().may_lack_paths || route.can_arrive(route.start());
-    const double minimal = has_minimal ? weigh(route, route.start()) : HUGE_VAL;
-    const Position other = minimal > 0 ? detour(route) : route.start();
-    route.follow_deterministic(
-        minimal > 0 && weigh(route, other) < minimal * (1 - tolerance::rounding) ? other : route.start(), path);
+    const double minimal = has_minimal ? weigh(route, congestion, route.start()) : HUGE_VAL;
+    if (minimal == 0) return {route.start()};
+    const Position other = detour(route);
+    return {weigh(route, congestion, other) < minimal * (1 - tolerance::rounding) ? other : route.start()};
   }
 
  private:
-  double weigh(RouteState& route, const Position& start) {
-    trial_.clear();
-    route.follow_deterministic(start, trial_);
+  static double weigh(RouteState& route, const Congestion& congestion, Position position) {
     double load = 0;
-    for (const LinkId link : trial_.links) load = std::max(load, route.load(link));
-    return load * real(trial_.links.size());
+    Count links = 0;
+    while (!route.has_arrived(position)) {
+      const NextHop hop = route.deterministic_hop(position);
+      position = hop.next;
+      if (hop.link == no_link) continue;
+      load = std::max(load, congestion.load(hop.link));
+      ++links;
+    }
+    return load * real(links);
   }
-
-  Path trial_;
 };
 
 }  // namespace

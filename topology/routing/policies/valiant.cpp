@@ -8,7 +8,7 @@ class Valiant : public DetourPolicy {
  public:
   using DetourPolicy::DetourPolicy;
 
-  void extend(RouteState& route, Path& path) override { route.follow_deterministic(detour(route), path); }
+  RouteHeader start(RouteState& route, const Congestion& /*congestion*/) override { return {detour(route)}; }
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ struct Position {
   auto operator<=>(const Position&) const = default;
 };
 
-struct Hop {
+struct NextHop {
   LinkId link;  // `no_link` if the flow stays where it is, and only takes such a decision
   Position next;
 };
@@ -44,7 +44,7 @@ class Choices {
     offer_run(no_link, 0, {}, 0);
     listed_.clear();
   }
-  void offer(Hop hop) {
+  void offer(NextHop hop) {
     listed_.push_back(hop);
     ++count_;
   }
@@ -53,7 +53,7 @@ class Choices {
   [[nodiscard]] LinkId link(std::uint32_t choice) const {
     return first_ == no_link ? listed_[choice].link : LinkId{index(first_) + choice};
   }
-  Hop operator[](std::uint32_t choice) const {
+  NextHop operator[](std::uint32_t choice) const {
     if (first_ == no_link) return listed_[choice];
     return {LinkId{index(first_) + choice},
             {VertexId{index(first_target_) + (choice < targets_ ? choice : choice % targets_)}}};
@@ -65,7 +65,7 @@ class Choices {
   LinkId first_ = no_link;
   VertexId first_target_{};
   std::uint32_t count_ = 0, targets_ = 0;
-  std::vector<Hop> listed_;
+  std::vector<NextHop> listed_;
 };
 
 // Nothing here is stored per pair of endpoints. Which hops are on offer may depend on the destination's switch, but not

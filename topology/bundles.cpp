@@ -1,5 +1,5 @@
 // The sets of switches come from colour refinement, which gives the graph's coarsest equitable partition.
-#include "topology/routing/bundles.hpp"
+#include "topology/bundles.hpp"
 
 #include <algorithm>
 #include <array>
@@ -39,8 +39,8 @@ class Refinement {
     kinds_.reserve(fabric_.network_links().size());
     for (const LinkId link : fabric_.network_links()) {
       const LinkId back = fabric_.reverse(link);
-      const std::array kind{capacities[index(link)], capacities[index(back)], fabric_.link_class(link).latency.seconds,
-                            fabric_.link_class(back).latency.seconds};
+      const std::array kind{capacities[index(link)], capacities[index(back)],
+                            fabric_.link_class(link).latency().seconds, fabric_.link_class(back).latency().seconds};
       kinds_.push_back(numbers.try_emplace(kind, narrow(numbers.size())).first->second);
     }
   }

@@ -25,7 +25,7 @@ class Bundles {
   // It routes nothing. A fabric with groups gets no bundles, since its paths depend on more than the graph.
   Bundles(const Fabric& fabric, std::span<const double> capacities);
 
-  // Of the switches that are like this one.
+  // The first of the switches that are like this one.
   [[nodiscard]] VertexId first_alike(VertexId vertex) const {
     return first_alike_.empty() ? vertex : first_alike_[index(vertex)];
   }
