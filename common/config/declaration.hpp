@@ -86,7 +86,7 @@ struct KeyOf : Key {
   }
 
   KeyOf& by_default(std::string_view text) { return set(default_text, text); }
-  KeyOf& otherwise(std::string_view note) { return set(default_note, note); }
+  KeyOf& otherwise(std::string_view note) { return set(default_note, std::string(note)); }
   KeyOf& required() { return set(is_required, true); }
   KeyOf& list() { return set(is_list, true); }
   KeyOf& see(std::string_view page) { return set(link, page); }

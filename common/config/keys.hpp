@@ -43,7 +43,7 @@ struct Key {
   KeyType type;      // a key with keys under it may be a map as well
   std::string_view meaning;
   std::string_view default_text{};     // what is read where the key is absent
-  std::string_view default_note{};     // for the reference: what holds without the key, where that text does not tell
+  std::string default_note{};          // for the reference: what holds without the key, where that text does not tell
   std::string_view applies_to{};       // empty if it always does
   std::string_view link{};             // to more in the manual
   std::vector<std::string> choices{};  // a count may have some too, such as `auto`

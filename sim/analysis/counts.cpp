@@ -7,7 +7,7 @@ namespace fabricheck {
 CountsCheck check_counts(const Parts& census, const Sizing& sizing, const FabricSpec& spec) {
   const Parts expected = sizing.expected.value_or(sizing.formula);
   if (census == sizing.formula) return {Verdict::match, {}};
-  if (census == expected) return {Verdict::explained, explain_even_wiring(sizing)};
+  if (census == expected) return {Verdict::explained, sizing.why_even_differs};
 
   CountsCheck check{Verdict::mismatch, {"the graph is not what its wiring rule describes: this is a defect"}};
   const Record wanted = parts_record(expected, spec);

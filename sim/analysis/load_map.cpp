@@ -15,7 +15,8 @@ constexpr Count max_unfolded_switches = 72;
 
 bool has_groups(const Fabric& fabric) {
   bool is_global = false;
-  for (const LinkId link : fabric.network_links()) is_global |= fabric.link_class(link).tier == Tier::global;
+  for (const LinkId link : fabric.network_links())
+    is_global |= fabric.link_class(link).tier->span == CableSpan::between_groups;
   return is_global || fabric.group_count() > 0;
 }
 
@@ -23,7 +24,8 @@ bool has_groups(const Fabric& fabric) {
 std::vector<std::vector<VertexId>> groups_of(const Fabric& fabric) {
   Partition sets(fabric.network_vertices().size());
   for (const LinkId link : fabric.network_links()) {
-    if (fabric.link_class(link).tier != Tier::global) sets.join(index(fabric.source(link)), index(fabric.target(link)));
+    if (fabric.link_class(link).tier->span != CableSpan::between_groups)
+      sets.join(index(fabric.source(link)), index(fabric.target(link)));
   }
   std::vector<std::vector<VertexId>> groups;
   std::map<std::uint32_t, std::size_t> numbers;
@@ -87,14 +89,16 @@ void LoadMap::fold_tiers(const Fabric& fabric) {
   std::map<Role, Count> counts;
   std::map<Role, Count> in_first_pod;
   for (const VertexId vertex : fabric.switches()) ++counts[fabric.vertex(vertex).role];
+  const bool has_pods = !counts.empty() && counts.rbegin()->first->level > 2;
   // In an evenly wired tree of three tiers a pod is as many leaves as a spine has below it, and as many spines as a
   // leaf has above it.
   for (const VertexId vertex : fabric.switches()) {
     const Vertex& self = fabric.vertex(vertex);
-    if (self.ordinal != 0 || self.role == Role::core || !counts.contains(Role::core)) continue;
-    const Role other = self.role == Role::leaf ? Role::spine : Role::leaf;
-    for (const LinkId link : fabric.links(vertex))
-      in_first_pod[other] += fabric.vertex(fabric.target(link)).role == other ? 1U : 0U;
+    if (self.ordinal != 0 || self.level > 2 || !has_pods) continue;
+    for (const LinkId link : fabric.links(vertex)) {
+      const Role other = fabric.vertex(fabric.target(link)).role;
+      if (self.role->is_leaf() ? other->is_spine() : other->is_leaf()) ++in_first_pod[other];
+    }
   }
 
   const Count planes = planes_kept_apart(fabric);

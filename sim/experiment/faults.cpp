@@ -1,5 +1,6 @@
 // The keys of each item of `faults`.
 #include "sim/experiment/sections.hpp"
+#include "topology/family.hpp"
 
 namespace fabricheck {
 namespace {
@@ -26,8 +27,8 @@ const KeyTable<FaultKeys>& fault_keys() {
     Row("faults.cable", takes::text, &FaultSpec::name, "One cable, by either end, as in `\"leaf0:33\"`"),
     Row("faults.switch", takes::text, &FaultSpec::name, "One switch, as in `spine3`"),
     Row("faults.rank", takes::count, &FaultKeys::rank, "A rank of the job that starts late").at_least(0),
-    Row("faults.tier", takes::choice, &FaultSpec::tier, "Where to draw; the last three are for switches")
-        .one_of({"endpoint", "leaf-spine", "spine-core", "local", "global", "leaf", "spine", "core"})
+    Row("faults.tier", takes::choice, &FaultSpec::tier, "Where to draw: a kind of cable, or a kind of switch")
+        .one_of(kinds_of().names())
         .otherwise("what has no endpoint on it").only_for("drawn cables and switches", is_drawn),
     Row("faults.capacity", takes::fraction, &FaultSpec::capacity, "The part that is left: 0 for dead, or from 1e-6 to 1")
         .by_default("0").only_for("cables and switches", is_broken).must(is_part, "this is the part that is left: 0 for dead, or from 1e-6 to 1"),

@@ -1,5 +1,4 @@
 #include "sim/output/job_exports.hpp"
-#include "topology/families/imported/spec.hpp"
 
 #include <fmt/format.h>
 
@@ -9,13 +8,14 @@
 #include "common/text.hpp"
 #include "sim/output/simgrid_platform.hpp"
 #include "sim/study/replay_setup.hpp"
+#include "topology/family.hpp"
 
 namespace fabricheck {
 namespace {
 
 // Refuses what no format holds. `format` is as in "a GOAL file".
 void require_expressible(const Experiment& experiment, const std::string& format) {
-  require_chosen_adapters(experiment.fabric);
+  experiment.fabric.family->require_runnable(experiment.fabric);
   if (!experiment.neighbours.empty())
     throw bad_key("neighbours", format + " has no neighbours; leave them out, as with --set neighbours=null");
   if (!experiment.late_ranks.empty())

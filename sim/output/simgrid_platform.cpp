@@ -53,7 +53,7 @@ void write_links(ExportFolder::File& xml, const Network& network, const Platform
     if (network.capacity(link) == 0) continue;
     const double nic = fabric.is_endpoint(fabric.source(link)) ? fabric.nic_latency().seconds : 0;
     xml.write(fmt::format("    <link id=\"{}\" bandwidth=\"{}Bps\" latency=\"{}s\"/>\n", escape_xml(fabric.name(link)),
-                          network.capacity(link), nic + fabric.link_class(link).latency.seconds));
+                          network.capacity(link), nic + fabric.link_class(link).latency().seconds));
   }
 }
 

@@ -33,7 +33,7 @@ std::string heading(const Experiment& experiment, const Sizing& sizing, const St
                                   ? ""
                                   : " and " + counted(ceil_div(sizing.accelerators, domain), "scale-up domain");
   return fmt::format("{}: {}, {} in {}\n  {}\n  {}\n  by formula: bisection {}, sustained {} per accelerator\n",
-                     style(Ink::bold, printable(experiment.name)), spec.kind(),
+                     style(Ink::bold, printable(experiment.name)), spec.kind,
                      counted(sizing.accelerators, "accelerator"), counted(sizing.servers, "server") + domains,
                      replace_all(sizing.summary, "\n", "\n  "), describe_scale_up(spec),
                      format_gbps(sizing.bisection.gbps()), format_gbps(sizing.sustained.gbps()));

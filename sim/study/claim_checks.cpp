@@ -81,10 +81,10 @@ Record fabric_variables(const Experiment& experiment, const StudyResult& result,
           {"domains", spec.scale_up && spec.scale_up->domain ? ceil_div(result.sizing.accelerators, spec.domain_size())
                                                              : result.sizing.servers},
           {"accelerators_per_domain", std::min(spec.domain_size(), result.sizing.accelerators)}});
-  for (const Tier tier : network_tiers) {
-    const Bandwidth speed = result.sizing.tier_speeds.at(index(tier)).value_or(spec.speed(tier));
-    if (spec.has_tier(tier))
-      variables.push_back({key_name(tier) + "_speed", tier == Tier::endpoint ? port_speed : speed.bytes_per_second});
+  for (const Tier tier : spec.kinds().tiers) {
+    const Bandwidth speed =
+        result.sizing.tier_speeds.contains(tier) ? result.sizing.tier_speeds.at(tier) : spec.speed(tier);
+    variables.push_back({key_name(tier) + "_speed", tier == Tier::endpoint ? port_speed : speed.bytes_per_second});
   }
   append(variables, result.sizing.parameters);
   append(variables, closed_form_record(result.sizing, spec));

@@ -6,13 +6,14 @@
 
 #include "common/text.hpp"
 #include "sim/study/replay_setup.hpp"
+#include "topology/family.hpp"
 
 namespace fabricheck {
 namespace {
 
 void require_enough_to_draw(const FaultSpec& fault, const Parts& parts) {
   Count cables = 0;
-  for (const Tier tier : network_tiers) {
+  for (const Tier tier : kinds_of().tiers) {
     if (fault.tier ? name_of(tier) == *fault.tier : tier != Tier::endpoint) cables += parts[tier];
   }
   const bool draws_cables = fault.target == FaultSpec::Target::cables;

@@ -30,7 +30,7 @@ double share_of_message(const Experiment& experiment) {
 }  // namespace
 
 Scenario::Scenario(const Document& document) : LoadedExperiment(read_experiment(document)) {
-  const LoadedFiles loaded = load_fabric_files(
+  const LoadedFiles loaded = experiment.fabric.family->load_files(
       experiment.fabric, [&](const std::string& key) { return value_at(document.root, key) != nullptr; });
   for (const auto& [key, value] : loaded.defaults)
     resolved = with_value(resolved, key,

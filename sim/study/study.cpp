@@ -1,5 +1,4 @@
 #include "sim/study/study.hpp"
-#include "topology/families/imported/spec.hpp"
 
 #include <fmt/format.h>
 
@@ -63,7 +62,7 @@ Status StudyResult::status() const {
 
 StudyResult size_experiment(Scenario& scenario) {
   StudyResult result = from_closed_forms(scenario);
-  add(result.findings, explain_even_wiring(result.sizing));
+  add(result.findings, result.sizing.why_even_differs);
   add_predictions(scenario, result);
   require_conditions(scenario);
   constexpr Count quickly_verified = 1024;  // ranks
@@ -81,7 +80,7 @@ StudyResult build_experiment(Scenario& scenario) {
   StudyResult result = from_census(scenario);
   const GraphAudit& audit = result.audit.emplace(audit_graph(fabric));
   add(result.findings, audit.findings);
-  add(result.findings, survey_fabric(experiment.fabric, fabric));
+  add(result.findings, experiment.fabric.family->survey(fabric));
   if (!audit.is_sound() && result.counts_verdict) result.counts_verdict = Verdict::mismatch;
   // An odd endpoint belongs to neither half, which the formula ignores.
   const double promised = result.sizing.bisection.gbps();
@@ -104,7 +103,7 @@ StudyResult build_experiment(Scenario& scenario) {
 
 PreparedRun prepare(Scenario& scenario) {
   require_engine(scenario.experiment);
-  require_chosen_adapters(scenario.experiment.fabric);
+  scenario.experiment.fabric.family->require_runnable(scenario.experiment.fabric);
   PreparedRun run{ReplaySetup(scenario), from_census(scenario)};
   add(run.result.findings, run.setup.findings);
   add_predictions(scenario, run.result);

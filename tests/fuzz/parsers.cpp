@@ -15,9 +15,10 @@
 #include "sim/measure/calibration.hpp"
 #include "sim/study/sweep/journal.hpp"
 #include "topology/census.hpp"
+#include "topology/families/clos/clos.hpp"
 #include "topology/families/imported/imported_fabric.hpp"
 #include "topology/family.hpp"
-#include "topology/routing/forwarding_tables.hpp"
+#include "topology/forwarding_tables.hpp"
 
 namespace fabricheck {
 namespace {
@@ -58,18 +59,21 @@ void fuzz_logs(const std::string& text) {
 
 void fuzz_dumps(const std::string& text) {
   LineReader reader("dump", text);
-  FabricSpec spec{.shape = ImportedSpec(), .link_speed = from_gbps(400), .default_switch = {64}};
+  FabricSpec spec{
+      .family = imported_family(), .parameters = ImportedSpec(), .link_speed = from_gbps(400), .default_switch = {64}};
   load_imported(spec, reader, [](const std::string& key) { return key == "fabric.link_speed.endpoint"; });
   const Fabric fabric = build_fabric(spec);
   require(take_census(fabric)[Tier::endpoint] == size_fabric(spec).formula[Role::endpoint]);
-  ImportedSpec::survey(fabric);
+  spec.family->survey(fabric);
   LineReader again("dump", text);
   require(read_imported_fabric(again, {"*[02468]"}).first_endpoints.back() <= fabric.endpoints().size());
 }
 
 void fuzz_tables(const std::string& text) {
-  static const Fabric fabric =
-      build_fabric({.shape = TreeSpec{.servers = 8}, .link_speed = from_gbps(400), .default_switch = {4}});
+  static const Fabric fabric = build_fabric({.family = clos_family(),
+                                             .parameters = TreeSpec{.servers = 8},
+                                             .link_speed = from_gbps(400),
+                                             .default_switch = {4}});
   LineReader reader("tables", text);
   for (const auto& table : read_forwarding_tables(reader, fabric).ports) require(table.empty() || table.size() == 8);
 }

@@ -17,7 +17,7 @@ FabricSpec random_servers(const Draw& draw) {
   const Count accelerators = draw(1, 4);
   spec.server = {accelerators, draw(0, 2) < 2 ? accelerators * draw(1, 2) : draw(1, accelerators)};
   if (draw(0, 1) == 1) spec.scale_up = ScaleUp{{450e9}, {1e-6}};
-  for (CableSpec& cable : spec.cables) cable.latency = {real(draw(0, 9)) * 1e-8};
+  for (const Tier tier : kinds_of().tiers) spec.cables[tier].latency = {real(draw(0, 9)) * 1e-8};
   return spec;
 }
 
@@ -29,8 +29,8 @@ Count ports_down(Count radix, Count halves, Rounding rounding) {
 void mix_hardware(FabricSpec& spec, const Draw& draw) {
   const auto speed = [&draw] { return from_gbps(std::array{100.0, 200.0, 300.0, 400.0, 800.0}.at(draw(0, 4))); };
   spec.link_speed = speed();
-  for (const Tier tier : {Tier::leaf_spine, Tier::spine_core, Tier::local, Tier::global}) {
-    if (draw(0, 1) == 1) spec.cables.at(index(tier)).speed = speed();
+  for (const Tier tier : kinds_of().tiers) {
+    if (tier != Tier::endpoint && draw(0, 1) == 1) spec.cables[tier].speed = speed();
   }
   for (const Role role : tree_roles) {
     if (draw(0, 1) == 0) continue;
@@ -50,7 +50,7 @@ FabricSpec made_to_fit(FabricSpec spec) {
     } catch (const Error&) {
       spec.default_switch.ports += 3;
       for (auto& [role, own] : spec.switch_overrides) own.ports = own.ports.value_or(0) + 3;
-      if (auto* tree = std::get_if<TreeSpec>(&spec.shape)) {
+      if (auto* tree = std::any_cast<TreeSpec>(&spec.parameters)) {
         tree->servers = ceil_div(tree->servers, 2);
         if (spec.default_switch.ports > 40) tree->leaf = tree->spine = tree->core = {};
       }
@@ -83,11 +83,12 @@ FabricSpec superpod(Count servers) {
 
 FabricSpec dragonfly(Count groups, Count a, Count p, Count h, Count links_per_arc) {
   FabricSpec spec = default_experiment().fabric;
-  spec.shape = DragonflySpec{.groups = groups,
-                             .switches = a,
-                             .endpoints_per_switch = p,
-                             .global_ports_per_switch = h,
-                             .links_per_arc = links_per_arc};
+  spec.family = dragonfly_family();
+  spec.parameters = DragonflySpec{.groups = groups,
+                                  .switches = a,
+                                  .endpoints_per_switch = p,
+                                  .global_ports_per_switch = h,
+                                  .links_per_arc = links_per_arc};
   return spec;
 }
 
@@ -117,7 +118,8 @@ FabricSpec random_tree(const Draw& draw) {
 
 FabricSpec random_dragonfly(const Draw& draw) {
   FabricSpec spec = random_servers(draw);
-  DragonflySpec& fly = spec.shape.emplace<DragonflySpec>();
+  spec.family = dragonfly_family();
+  DragonflySpec& fly = spec.parameters.emplace<DragonflySpec>();
   fly.shape = static_cast<GroupShape>(draw(0, 2));
   Count with_endpoints = 0;
   Count gateways = 0;
@@ -165,7 +167,7 @@ FabricSpec random_mixed_tree(const Draw& draw) {
 FabricSpec random_mixed_dragonfly(const Draw& draw) {
   FabricSpec spec = random_dragonfly(draw);
   mix_hardware(spec, draw);
-  DragonflySpec& fly = std::get<DragonflySpec>(spec.shape);
+  DragonflySpec& fly = dragonfly_of(spec);
   if (fly.shape != GroupShape::grid) fly.links_per_pair = draw(1, 3);
   return made_to_fit(spec);
 }
@@ -173,15 +175,16 @@ FabricSpec random_mixed_dragonfly(const Draw& draw) {
 std::string describe(const FabricSpec& spec) {
   const std::string common =
       fmt::format("{} of radix {}, {} accelerators and {} ports a server, scale-up {}, {} planes, domains of {}",
-                  spec.kind(), spec.default_switch.ports, spec.server.accelerators, spec.server.ports,
+                  spec.family->names()[0], spec.default_switch.ports, spec.server.accelerators, spec.server.ports,
                   spec.scale_up.has_value(), spec.planes, spec.domain_size());
-  if (std::holds_alternative<TreeSpec>(spec.shape)) {
+  if (spec.family == clos_family()) {
     const TreeSpec& tree = tree_of(spec);
-    return fmt::format("{}: {} servers, tiers {}, {}:1 and {}:1 rounded {}, isolated {}", common, tree.servers,
-                       tree.tiers ? std::to_string(*tree.tiers) : "auto", tree.leaf_oversubscription,
-                       tree.spine_oversubscription, tree.rounding == Rounding::up ? "up" : "down", tree.isolated_rails);
+    return fmt::format("{}: {} servers, tiers {}, {}:1 and {}:1 rounded {}, rails {}, isolated {}", common,
+                       tree.servers, tree.tiers ? std::to_string(*tree.tiers) : "auto", tree.leaf_oversubscription,
+                       tree.spine_oversubscription, tree.rounding == Rounding::up ? "up" : "down", tree.has_rails,
+                       tree.isolated_rails);
   }
-  const DragonflySpec& fly = std::get<DragonflySpec>(spec.shape);
+  const DragonflySpec& fly = dragonfly_of(spec);
   return fmt::format("{}: {} groups of shape {} (a {}; grid {} x {}, links {} and {}; {} + {}), p {}, h {}, L {}",
                      common, fly.groups, static_cast<int>(fly.shape), fly.switches, fly.rows, fly.columns,
                      fly.links_in_row, fly.links_in_column, fly.leaves, fly.spines, fly.endpoints_per_switch,

@@ -6,6 +6,7 @@
 
 #include "sim/experiment/reader.hpp"
 #include "topology/families/clos/clos.hpp"
+#include "topology/families/dragonfly/dragonfly.hpp"
 
 namespace fabricheck::test {
 

@@ -15,6 +15,7 @@
 #include "sim/study/sweep/earlier_work.hpp"
 #include "sim/study/sweep/shards.hpp"
 #include "sim/study/sweep/summary.hpp"
+#include "topology/family.hpp"
 
 namespace fabricheck {
 namespace {
@@ -56,9 +57,8 @@ Sweep::Sweep(const Document& document, Feedback feedback, SweepOrigin origin)
       resolved_(resolve_some_point(points_, origin)) {
   if (const Entry* axes = document.root->find("sweep"))
     resolved_ = with_value(resolved_, "sweep", axes->value, axes->place);
-  const FabricSpec of_every_tier{.shape = ImportedSpec(), .prices = {Price()}};
   const Record of_the_point{{"point", {}}, {"status", {}}, {"message", {}}, {"counts_verdict", {}}};
-  for (const Record& columns : {of_the_point, every_row_column(), parts_record({}, of_every_tier), Summary::columns()})
+  for (const Record& columns : {of_the_point, every_row_column(), parts_columns(kinds_of()), Summary::columns()})
     points_.require_other_names(columns);
   require_claims_to_run(points_);
 }
