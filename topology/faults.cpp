@@ -159,8 +159,8 @@ class Faults {
         const bool is_upper_end = fabric_.vertex(fabric_.target(link)).level <= fabric_.vertex(vertex).level;
         if (is_upper_end && name_of(fabric_.link_class(link).tier) == *fault.tier) return true;
       }
-      Role role = fabric_.vertex(vertex).role;
-      if (role == Role::router) role = has_endpoints(fabric_, vertex) ? Role::leaf : Role::spine;
+      const Role role = fabric_.vertex(vertex).role;
+      if (role == Role::router) return *fault.tier == (has_endpoints(fabric_, vertex) ? "leaf" : "spine");
       return name_of(role) == *fault.tier;
     };
     std::vector<VertexId> all;

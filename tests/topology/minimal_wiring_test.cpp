@@ -37,12 +37,12 @@ void for_pairs_of_leaves(const Fabric& fabric, Random random, Visit visit) {
 }
 
 std::vector<LinkId> deterministic_links(const Network& network, Paths& paths, EndpointId from, EndpointId to) {
-  const std::vector<std::uint32_t> no_load;
-  RouteState route(network, no_load);
+  RouteState route(network);
   route.begin(paths, {.source = from, .destination = to});
-  Path path;
-  route.follow_deterministic(route.start(), path);
-  return path.links;
+  std::vector<LinkId> links;
+  for (NextHop hop{no_link, route.start()}; !route.has_arrived(hop.next); links.push_back(hop.link))
+    hop = route.deterministic_hop(hop.next);
+  return links;
 }
 
 void expect_up_then_down(const Fabric& fabric, const std::vector<LinkId>& links, EndpointId from, EndpointId to) {
@@ -73,7 +73,7 @@ void expect_wired_or_refused(FabricSpec spec) {
     }
   }
 
-  const std::unique_ptr<Paths> paths = make_paths(spec, fabric);
+  const std::unique_ptr<Paths> paths = spec.family->paths(spec, fabric);
   for_pairs_of_leaves(fabric, Random(1), [&](EndpointId from, EndpointId to) {
     Choices first;
     paths->offer({fabric.switch_of(from)}, Destination(fabric, to), first);
@@ -129,7 +129,7 @@ TEST(ShortestPaths, TheUsualRouteOfAnEvenTreeIsDModK) {
     const FabricSpec spec = seeded_tree(seed);
     SCOPED_TRACE(describe(spec));
     const Network network(spec, build_fabric(spec));
-    const std::unique_ptr<Paths> even = make_paths(spec, network.fabric);
+    const std::unique_ptr<Paths> even = spec.family->paths(spec, network.fabric);
     ShortestPaths shortest(network.fabric,
                            seed % 2 == 0 ? ShortestPaths::Turns::up_then_down : ShortestPaths::Turns::any);
     for_pairs_of_leaves(network.fabric, Random(seed), [&](EndpointId from, EndpointId to) {

@@ -127,11 +127,11 @@ class RowAdder {
     if (servers.size() == 1) return in_given_server(end.device, *servers.begin());
     const std::optional<HostName> host = split_host_name(end.device, port_names_adapter);
     if (host && servers.empty()) {
-      // A name that is in doubt must share its possible server with no other name.
-      const bool is_in_doubt = !host->stem.empty();
-      const auto& [first, was_in_doubt] =
-          first_names_.try_emplace(is_in_doubt ? host->stem : host->server, end.device, is_in_doubt).first->second;
-      if (first == end.device || !(is_in_doubt || was_in_doubt)) return *host;
+      // A name that is ambiguous must share its possible server with no other name.
+      const bool is_ambiguous = !host->stem.empty();
+      const auto& [first, was_ambiguous] =
+          first_names_.try_emplace(is_ambiguous ? host->stem : host->server, end.device, is_ambiguous).first->second;
+      if (first == end.device || !(is_ambiguous || was_ambiguous)) return *host;
     }
     throw error(row, fmt::format("{} could be a server or one of a server's adapters; give this row's server in a "
                                  "column `server`",
@@ -164,7 +164,7 @@ class RowAdder {
   std::unordered_map<std::string, Written> written_;
   std::map<std::pair<std::string, std::string>, Count> adapters_;  // by given server and short name
   std::map<std::string, std::string> switch_spellings_, server_spellings_;
-  std::map<std::string, std::pair<std::string, bool>> first_names_;  // by server, and whether it is in doubt
+  std::map<std::string, std::pair<std::string, bool>> first_names_;  // by server, and whether it is ambiguous
 };
 
 }  // namespace

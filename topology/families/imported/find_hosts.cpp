@@ -130,15 +130,15 @@ class HostFinder {
     for (const CableRow::End& end : row.ends) {
       const Device& device = devices_.at(end.device);
       if (device.side || device.is_stated_switch) continue;
-      const std::string_view doubt = doubt_about(end.device, device, hosts == 0);
-      if (!doubt.empty())
-        throw error(fmt::format("{} {}, and could be a host or a switch{}", in_quotes(end.device), doubt, remedy));
+      const std::string_view why = why_ambiguous(end.device, device, hosts == 0);
+      if (!why.empty())
+        throw error(fmt::format("{} {}, and could be a host or a switch{}", in_quotes(end.device), why, remedy));
     }
   }
 
   // Empty if there is none. No row gives the device's tier.
-  [[nodiscard]] std::string_view doubt_about(const std::string& name, const Device& device,
-                                             bool is_between_switches) const {
+  [[nodiscard]] std::string_view why_ambiguous(const std::string& name, const Device& device,
+                                               bool is_between_switches) const {
     if (device.is_host) {
       const bool is_clear = device.is_plainly_host || (device.ports.size() == 1 && !has_plain_host_);
       return is_clear && !device.has_other_port ? "" : "has a port that is written as a switch's may be";

@@ -169,9 +169,10 @@ class Importer {
       const std::array roles{role(cable.ends[0]), role(cable.ends[1])};
       const auto [low, high] = std::ranges::minmax(roles);
       Tier tier = low == leaf_switch ? leaf_spine_cable : spine_core_cable;
-      if (low == high) tier = cable.tier == global_cable ? global_cable : Tier::local;
+      if (low == high) tier = Tier::local;
       if (low == Role::endpoint) tier = Tier::endpoint;
-      if (cable.tier == Tier::local || cable.tier == global_cable) tier = *cable.tier;
+      if (cable.tier && (*cable.tier)->span == CableSpan::within_group) tier = Tier::local;
+      if (cable.tier && (*cable.tier)->span == CableSpan::between_groups) tier = global_cable;
       const CableSpeed& speed = cable.speed;
       imported_.cables.push_back(
           {{socket(cable.ends[0]), socket(cable.ends[1])}, tier, speed, cable.line, cable.medium, cable.is_internal});

@@ -11,7 +11,6 @@
 
 #include "common/ids.hpp"
 #include "common/line_reader.hpp"
-#include "topology/families/imported/kinds.hpp"
 #include "topology/spec.hpp"
 
 namespace fabricheck {

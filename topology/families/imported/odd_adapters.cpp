@@ -126,10 +126,10 @@ std::vector<std::string> survey_adapters(const ImportedFabric& imported, const F
   return findings;
 }
 
-void require_chosen_adapters(const FabricSpec& spec) {
-  const auto* const own = std::get_if<ImportedSpec>(&spec.shape);
-  if (own == nullptr || own->contents->has_chosen_adapters) return;
-  const AdapterCensus census = count_odd_adapters(*own->contents, *own->graph);
+void ImportedFamily::require_runnable(const FabricSpec& spec) const {
+  const ImportedSpec& own = import_of(spec);
+  if (own.contents->has_chosen_adapters) return;
+  const AdapterCensus census = count_odd_adapters(*own.contents, *own.graph);
   std::vector<std::string> usual;
   std::vector<std::string> odd;
   std::string_view difference;

@@ -9,11 +9,24 @@
 #include "topology/families/imported/cable_rows.hpp"
 #include "topology/families/imported/cells.hpp"
 #include "topology/families/imported/names.hpp"
+#include "topology/family.hpp"
 
 namespace fabricheck {
 namespace {
 
-enum class Column : std::uint8_t { from, from_port, to, to_port, tier, medium, speed, server, state, link_type, width };
+enum class CableColumn : std::uint8_t {
+  from,
+  from_port,
+  to,
+  to_port,
+  tier,
+  medium,
+  speed,
+  server,
+  state,
+  link_type,
+  width
+};
 constexpr std::array<std::string_view, 11> column_names{
     "from", "from_port", "to", "to_port", "tier", "medium", "speed_gbps", "server", "state", "link_type", "width"};
 constexpr std::size_t required_columns = 4;
@@ -55,7 +68,7 @@ std::string own_title(std::string_view title) {
 }
 
 bool is_from_port(std::string_view title) {
-  return letters_of(title) == "fromport" || is_other_title(title, index(Column::from_port));
+  return letters_of(title) == "fromport" || is_other_title(title, index(CableColumn::from_port));
 }
 
 // The character that separates the title from_port from the others, or NUL if there is no such title.
@@ -70,7 +83,7 @@ char separator_of(std::string_view header) {
 // A title that is a slip for a column which the file lacks would lose that column.
 void report_unknown(const std::string& title, const Header& header, Inventory& inventory) {
   std::vector<std::string> lacking;
-  for (const Column column : {Column::tier, Column::medium, Column::server}) {
+  for (const CableColumn column : {CableColumn::tier, CableColumn::medium, CableColumn::server}) {
     if (!header.positions.at(index(column))) lacking.emplace_back(column_names.at(index(column)));
   }
   const std::string near = nearest(title, lacking);
@@ -110,11 +123,11 @@ Header read_header(std::vector<std::string> titles, char separator, Inventory& i
     if (!header.positions.at(column))
       throw bad_input(fmt::format("a `cables` file needs one column {}", column_names.at(column)));
   }
-  header.has_own_speed_title = header.positions.at(index(Column::speed)).has_value();
-  take_others(index(Column::speed), [&titles](std::size_t i) { return speed_unit_in(titles[i]).has_value(); });
-  header.from_port_title = letters_of(titles[header.positions.at(index(Column::from_port)).value_or(0)]);
+  header.has_own_speed_title = header.positions.at(index(CableColumn::speed)).has_value();
+  take_others(index(CableColumn::speed), [&titles](std::size_t i) { return speed_unit_in(titles[i]).has_value(); });
+  header.from_port_title = letters_of(titles[header.positions.at(index(CableColumn::from_port)).value_or(0)]);
 
-  const std::optional<std::size_t>& speeds = header.positions.at(index(Column::speed));
+  const std::optional<std::size_t>& speeds = header.positions.at(index(CableColumn::speed));
   if (speeds) header.speed_unit = speed_unit_in(titles[*speeds]).value_or("Gbps");
   if (!speeds) inventory.no_speeds = inventory.placed("the file has no column speed_gbps");
   for (const std::size_t i : unknown) {
@@ -126,15 +139,13 @@ Header read_header(std::vector<std::string> titles, char separator, Inventory& i
   return header;
 }
 
-template <class Enum, std::size_t size>
-std::optional<Enum> named(const std::string& cell, const std::array<Named<Enum>, size>& table,
-                          std::optional<Enum> but = {}) {
+template <class Value>
+std::optional<Value> named(const std::string& cell, const std::vector<Value>& values) {
   if (cell.empty()) return std::nullopt;
   std::vector<std::string> names;
-  for (const auto& [value, name] : table) {
-    if (value == but) continue;
-    if (letters_of(name) == letters_of(cell)) return value;
-    names.emplace_back(name);
+  for (const Value value : values) {
+    if (letters_of(name_of(value)) == letters_of(cell)) return value;
+    names.emplace_back(name_of(value));
   }
   throw bad_input(in_quotes(cell) + " is not one of " + join(names, ", "));
 }
@@ -161,23 +172,26 @@ bool is_unused(const CableRow& row, const std::string& state, const std::string&
 // Nothing for a row that is no cable of the fabric.
 std::optional<CableRow> read_row(const std::vector<std::string>& cells, const Header& header,
                                  const Inventory& inventory) {
-  const auto cell = [&](Column column) {
+  const auto cell = [&](CableColumn column) {
     const std::optional<std::size_t>& position = header.positions.at(index(column));
     return position ? cells[*position] : std::string();
   };
-  CableRow row{{{{cell(Column::from), cell(Column::from_port)}, {cell(Column::to), cell(Column::to_port)}}},
-               cell(Column::server)};
-  row.cable.tier = named<Tier>(cell(Column::tier), tier_names, Tier::scale_up);
-  if (is_unused(row, cell(Column::state), cell(Column::link_type))) return std::nullopt;
+  CableRow row{
+      {{{cell(CableColumn::from), cell(CableColumn::from_port)}, {cell(CableColumn::to), cell(CableColumn::to_port)}}},
+      cell(CableColumn::server)};
+  static const std::vector<Tier> tiers = kinds_of().tiers;  // so that the export of any family can be read
+  static const std::vector media{Medium::copper, Medium::pluggable, Medium::aoc};
+  row.cable.tier = named(cell(CableColumn::tier), tiers);
+  if (is_unused(row, cell(CableColumn::state), cell(CableColumn::link_type))) return std::nullopt;
   for (const CableRow::End& end : row.ends) {
     if (end.device.empty() || end.port.empty()) throw bad_input("a cable needs a name and a port at each end");
   }
-  row.cable.medium = named<Medium>(cell(Column::medium), medium_names);
+  row.cable.medium = named(cell(CableColumn::medium), media);
   try {
-    row.cable.speed = speed_in_cell(cell(Column::speed), header.speed_unit);
-    apply_width(row.cable.speed, cell(Column::speed), cell(Column::width), header.has_own_speed_title);
+    row.cable.speed = speed_in_cell(cell(CableColumn::speed), header.speed_unit);
+    apply_width(row.cable.speed, cell(CableColumn::speed), cell(CableColumn::width), header.has_own_speed_title);
   } catch (const Error& error) {
-    row.cable.speed.doubt = inventory.placed(error.what());
+    row.cable.speed.why_unusable = inventory.placed(error.what());
   }
   return row;
 }
@@ -191,7 +205,7 @@ bool has_data(const std::vector<std::string>& cells, const Header& header) {
     throw bad_input(fmt::format("this row has {} where the header has {}: it is cut short or broken",
                                 counted(cells.size(), "cell"), header.size));
   }
-  return letters_of(cells[header.positions.at(index(Column::from_port)).value_or(0)]) != header.from_port_title;
+  return letters_of(cells[header.positions.at(index(CableColumn::from_port)).value_or(0)]) != header.from_port_title;
 }
 
 // The last line of a file that was cut holds the first digits of the speed above it.
@@ -226,7 +240,7 @@ void read_cables_csv(LineReader& reader, Inventory& inventory) {
       throw inventory.error(error.what());
     }
     if (!row) continue;
-    const bool ends_in_speed = header->positions.at(index(Column::speed)) == header->size - 1;
+    const bool ends_in_speed = header->positions.at(index(CableColumn::speed)) == header->size - 1;
     if (may_be_cut && ends_in_speed && !rows.empty() && has_lost_digits(row->cable.speed, rows.back().cable.speed))
       throw inventory.error("the file ends inside this row's last number: it is cut short");
     row->cable.line = reader.line_number();

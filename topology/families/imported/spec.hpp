@@ -4,7 +4,8 @@
 #include <optional>
 
 #include "common/units.hpp"
-#include "topology/families/imported/kinds.hpp"
+#include "topology/families/clos/kinds.hpp"
+#include "topology/families/dragonfly/kinds.hpp"
 #include "topology/family.hpp"
 
 namespace fabricheck {
@@ -25,7 +26,8 @@ class ImportedFamily final : public Family {
  public:
   [[nodiscard]] std::vector<std::string> names() const override { return {"imported"}; }
   [[nodiscard]] Kinds kinds() const override {
-    return {{tree_roles.begin(), tree_roles.end()}, {imported_tiers.begin(), imported_tiers.end()}};
+    return {{tree_roles.begin(), tree_roles.end()},
+            {Tier::endpoint, leaf_spine_cable, spine_core_cable, Tier::local, global_cable}};
   }
   [[nodiscard]] KeySection keys() const override;
   void read(KeyReader& keys, FabricSpec& spec) const override;
