@@ -1,6 +1,6 @@
 fabricheck_library(fabricheck_sim execute network placement analysis experiment measure study output page)
 # In a large unit the compiler stops inlining before it comes to these inner loops.
-set_source_files_properties(network/flow/replay.cpp network/flow/solvers/max_min/flow_engine.cpp
+set_source_files_properties(network/flow/replay.cpp network/flow/solvers/max_min/max_min_solver.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(
   fabricheck_sim

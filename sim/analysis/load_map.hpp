@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/network/flow/meter.hpp"
+#include "sim/network/summary.hpp"
 #include "topology/network.hpp"
 
 namespace fabricheck {

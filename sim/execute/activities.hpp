@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "collectives/program/program.hpp"
-#include "sim/execute/clocks.hpp"
+#include "sim/execute/reference_times.hpp"
 
 namespace fabricheck {
 
@@ -14,7 +14,7 @@ using ActivityId = std::uint32_t;
 
 // An operation of one rank, from when it is ready until it has ended. A send's lasts until its message is received.
 struct Activity {
-  Clocks clocks;
+  ReferenceTimes reference;
   double since = 0;  // when it began
   std::uint32_t rank = none;
   std::uint32_t operation : 29 = 0;
@@ -25,9 +25,9 @@ struct Activity {
 
 class Activities {
  public:
-  ActivityId add(std::uint32_t rank, std::uint32_t operation, const Clocks& clocks) {
+  ActivityId add(std::uint32_t rank, std::uint32_t operation, const ReferenceTimes& reference) {
     const ActivityId id = free_ == none ? narrow(all_.size()) : std::exchange(free_, all_[free_].next);
-    (id == all_.size() ? all_.emplace_back() : all_[id]) = {clocks, 0, rank, operation % (1U << 29U)};
+    (id == all_.size() ? all_.emplace_back() : all_[id]) = {reference, 0, rank, operation % (1U << 29U)};
     ++count_;
     return id;
   }

@@ -4,14 +4,15 @@
 #include <map>
 
 #include "common/text.hpp"
-#include "sim/execute/interpreter.hpp"
+#include "sim/execute/program_executor.hpp"
 
 namespace fabricheck {
 
-// From an operation that waits, it goes to the one that it waits for, and so on until it comes round or finds none.
+// From an operation that waits, the search goes to the one that it waits for, and so on until it comes round or finds
+// none.
 class DeadlockSearch {
  public:
-  explicit DeadlockSearch(const Interpreter& state)
+  explicit DeadlockSearch(const ProgramExecutor& state)
       : state_(state), program_(state.program_), stuck_(state.activities_.under_way()) {}
 
   [[nodiscard]] std::string reason() const {
@@ -52,11 +53,11 @@ class DeadlockSearch {
     return index(program_.groups[group][static_cast<std::size_t>(std::ranges::min_element(begun) - begun.begin())]);
   }
 
-  // Of a collective that is ready but not in turn: the one that another member has begun instead.
+  // A collective that is ready but not in turn waits for the one that another member has begun instead.
   [[nodiscard]] ActivityId opener_for(const Activity& activity) const {
     const Seat seat = program_.seat(activity.rank, state_.operation_of(activity));
-    const Interpreter::Group& group = state_.groups_[seat.group];
-    const Interpreter::OpenCollective& open = group.open.at(group.begun[seat.position] - group.first_open);
+    const ProgramExecutor::Group& group = state_.groups_[seat.group];
+    const ProgramExecutor::OpenCollective& open = group.open.at(group.begun[seat.position] - group.first_open);
     const auto found = std::ranges::find_if(stuck_, [&](ActivityId id) {
       return state_.activities_[id].rank == open.rank && state_.activities_[id].operation == open.operation;
     });
@@ -107,11 +108,11 @@ class DeadlockSearch {
     return none;
   }
 
-  const Interpreter& state_;
+  const ProgramExecutor& state_;
   const Program& program_;
   std::vector<ActivityId> stuck_;  // by rank and operation
 };
 
-Error Interpreter::deadlock() const { return bad_input(DeadlockSearch(*this).reason()); }
+Error ProgramExecutor::deadlock() const { return bad_input(DeadlockSearch(*this).reason()); }
 
 }  // namespace fabricheck

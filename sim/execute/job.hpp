@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "collectives/program/program.hpp"
-#include "sim/execute/clocks.hpp"
+#include "sim/execute/reference_times.hpp"
 
 namespace fabricheck {
 
@@ -18,7 +18,7 @@ inline constexpr auto pacing_names =
     std::to_array<Named<Pacing>>({{Pacing::rendezvous, "rendezvous"}, {Pacing::lockstep, "lockstep"}});
 constexpr std::string_view name_of(Pacing value) { return name_in(pacing_names, value); }
 
-// Returns the number, if a replay can have so many flows at once.
+// Throws unless a replay can have so many flows at once, and returns their number.
 inline Count require_room(Count flows) {
   if (flows <= Count{1} << 29U) return flows;
   throw bad_key("job", "ranks x channels x ports x connections is past the limit of 2^29 flows at once");
@@ -50,7 +50,7 @@ struct Job : PlacedRanks {
   std::uint32_t groups = 1;  // equal runs of ranks that do the same at once
   bool is_lone_collective = false;
 
-  // Null unless the job is that and nothing else.
+  // Null unless the job is one collective and nothing else.
   [[nodiscard]] const PlacedSchedule* lone_collective() const {
     return is_lone_collective ? collectives.data() : nullptr;
   }

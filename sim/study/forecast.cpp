@@ -4,46 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "common/random.hpp"
 #include "common/text.hpp"
-#include "sim/network/flow/isolated.hpp"
-#include "sim/network/flow/phases.hpp"
 
 namespace fabricheck {
 namespace {
 
-// From a sample of what the ranks do, since a large all-to-all takes minutes even to count.
-double estimate_transfers(const Schedule& schedule, bool skips_repeats, std::uint32_t samples) {
-  const Schedule::Dimensions& dimensions = schedule.dimensions();
-  if (dimensions.steps == 0) return 0;
-  const std::vector<Phase> phases = skips_repeats ? phases_of(schedule) : std::vector<Phase>();
-  const Count steps = skips_repeats ? phases.size() : dimensions.steps;
-  Random random(1);
-  double sends = 0;
-  for (std::uint32_t i = 0; i < samples; ++i) {
-    const std::uint32_t step = narrow(i * steps / samples);
-    const std::uint32_t channel = narrow(random.below(dimensions.channels));
-    Plan plan;
-    schedule.plan(channel, skips_repeats ? phases[step].first_step : step, Rank{narrow(random.below(dimensions.ranks))},
-                  plan);
-    sends += real(plan.sends().size());
-  }
-  return sends / samples * real(steps) * real(dimensions.rank_channels());
-}
-
-double estimate_transfers(const Job& job, bool skips_repeats, const IsolatedCollectives& isolated = {}) {
-  double transfers = real(job.program->sends());
-  for (std::size_t number = 0; number < job.collectives.size(); ++number) {
-    const PlacedSchedule& collective = job.collectives[number];
-    const bool is_in_lockstep = job.is_lone_collective || collective.schedule->dimensions().groups > 1;
-    if (isolated.empty() || !isolated[number])
-      transfers += real(collective.of.times) * estimate_transfers(*collective.schedule, skips_repeats && is_in_lockstep,
-                                                                  job.is_lone_collective ? 512 : 16);
-  }
-  return transfers;
-}
+constexpr std::size_t numbers_of_progress = 3;
+constexpr std::array<std::string_view, 3> stage_labels{"simulating", "simulating with neighbours", "measuring chaos"};
 
 // "4.3 billion"
 std::string in_round_figures(double count) {
@@ -55,124 +23,86 @@ std::string in_round_figures(double count) {
   return format_count(static_cast<Count>(rounded));
 }
 
-class Estimate {
- public:
-  Estimate(const ReplaySetup& setup, const Prediction& prediction, const Job& job, const RowPlan& plan,
-           const PlannedReplay& replay, const RunOptions& options)
-      : setup_(setup),
-        prediction_(prediction),
-        plan_(plan),
-        replay_(replay),
-        is_repetitive_(job.is_lone_collective && is_repetitive(*job.collectives[0].schedule)),
-        own_(estimate_transfers(job, replay.skips_repeats)) {
-    constexpr double worth_a_look = 1e6;
-    if (!job.is_lone_collective && own_ > worth_a_look &&
-        options.skips_isolated(setup.experiment.simulation, replay.is_reported)) {
-      std::vector<const Job*> neighbours;
-      for (const std::uint32_t number : replay.neighbours) neighbours.push_back(&setup.neighbours[number]);
-      own_ = estimate_transfers(job, replay.skips_repeats,
-                                find_isolated(setup.network, job, neighbours, setup.experiment.routing));
-    }
-    for (const LateRank& late : setup.experiment.late_ranks) delay_ = std::max(delay_, late.delay.seconds);
-    double most = 0;
-    for (const std::uint32_t number : replay.neighbours) {
-      const Job& neighbour = setup.neighbours[number];
-      const double turns =
-          std::max(0.0, replay.time_alone - neighbour.latest_delay()) / std::max(setup.neighbour_periods[number], 1e-9);
-      const double transfers = turns * estimate_transfers(neighbour, false);
-      of_neighbours_ += transfers;
-      if (transfers <= most) continue;
-      most = transfers;
-      busiest_neighbour_ = neighbour.name;
-    }
-  }
-
-  [[nodiscard]] double transfers() const { return own_ + of_neighbours_; }
-
-  [[nodiscard]] double cost() const {
-    constexpr double simgrid_slowness = 30;
-    return 1 + transfers() * (replay_.engine == EngineKind::simgrid ? simgrid_slowness : 1);
-  }
-
-  [[nodiscard]] std::string name() const { return prediction_.name(); }
-
-  // Those that keep the result come first.
-  [[nodiscard]] std::vector<std::string> remedies(const RunOptions& options) const {
-    std::vector<std::string> sentences;
-    if (replay_.engine == EngineKind::simgrid)
-      sentences.emplace_back("The flow engine does the same work far sooner: --set simulation.engine=flow");
-    if (!replay_.neighbours.empty() && !options.links_path.empty())
-      sentences.emplace_back("Without --links, neighbours that share no link with the job are left out");
-    sentences.push_back(of_neighbours_ > own_ ? for_neighbours() : for_the_job(options));
-    if (replay_.engine == EngineKind::flow && !(setup_.experiment.simulation.rate_tolerance > 0) &&
-        of_neighbours_ <= own_)
-      sentences.emplace_back(
-          "Where many flows share each link, the approximation --set simulation.rate_tolerance=1% is faster");
-    return sentences;
-  }
-
- private:
-  [[nodiscard]] std::string for_neighbours() const {
-    return fmt::format(
-        "Most are those of {0}, which repeats until the job ends{1}; a larger {0}.size or a later {0}.start gives "
-        "fewer",
-        busiest_neighbour_, 2 * delay_ > replay_.time_alone ? ", and so while it waits for its late ranks" : "");
-  }
-
-  [[nodiscard]] std::string for_the_job(const RunOptions& options) const {
-    if (prediction_.step && !options.skips_isolated(setup_.experiment.simulation, true))
-      return "With simulation.fast_forward, and without --flows, --trace and --links, collectives on links of their "
-             "own need no flows";
-    if (prediction_.step)
-      return "Only `ring` and `nccl` on links of their own need no flows. With --set simulation.pacing=lockstep the "
-             "last data-parallel collectives skip their repeated steps, but wait for the whole pipeline";
-    if (prediction_.algorithm.is_program()) return "A program's messages are all replayed";
-    if (!is_repetitive_ || replay_.skips_repeats)
-      return "No step can be skipped, so only a smaller job.ranks gives fewer";
-    if (!replay_.neighbours.empty()) return "Without the neighbours, repeated steps might be skipped";
-    if (!setup_.experiment.simulation.fast_forward)
-      return "With --set simulation.fast_forward=true, repeated steps might be skipped";
-    if (plan_.proved == Proved::nothing)
-      return "With --set simulation.pacing=lockstep repeated steps are skipped, but the barriers may lengthen the time";
-    return fmt::format("Without {}, repeated steps are skipped",
-                       options.logs_flows() ? "--flows, --trace and --links" : "--links");
-  }
-
-  const ReplaySetup& setup_;
-  const Prediction& prediction_;
-  const RowPlan& plan_;
-  const PlannedReplay& replay_;
-  bool is_repetitive_;
-  double own_, of_neighbours_ = 0, delay_ = 0;
-  std::string busiest_neighbour_;
-};
-
 }  // namespace
 
-WorkEstimate estimate_work(const ReplaySetup& setup, const std::vector<Prediction>& predictions,
-                           const std::vector<RowPlan>& plans, const std::vector<PlannedReplay>& replays,
-                           const RunOptions& options) {
-  constexpr double long_run = 1e8;  // ten seconds at the flow engine's best
-  std::vector<Estimate> estimates;
-  WorkEstimate work;
-  double transfers = 0;
-  for (const PlannedReplay& replay : replays) {
-    const Prediction& prediction = predictions[replay.row];
-    const Job job = setup.job(prediction.algorithm, prediction.size);
-    const Estimate& estimate = estimates.emplace_back(setup, prediction, job, plans[replay.row], replay, options);
-    work.costs.push_back(estimate.cost());
-    transfers += estimate.transfers();
+Forecaster::Forecaster(std::vector<std::string> row_names, WorkOf work_of, const RunOptions& options)
+    : names_(std::move(row_names)),
+      work_of_(std::move(work_of)),
+      options_(options),
+      records_(shared_numbers(numbers_of_progress * names_.size())),
+      with_neighbours_(names_.size()),
+      knows_time_alone_(names_.size()) {
+  for (std::size_t row = 0; row < names_.size(); ++row) alone_.push_back(work_of_(row, std::nullopt));
+  announce(alone_);
+  options_.on_progress(stage_labels[0], 0);
+}
+
+// The stage is written last and read first, so whoever sees a stage also sees the time alone that goes with it.
+void Forecaster::record(std::size_t row, const Progress& progress) const {
+  std::atomic<double>* const numbers = records_.get() + numbers_of_progress * row;
+  numbers[2].store(progress.time_alone, std::memory_order_relaxed);
+  numbers[1].store(progress.done, std::memory_order_relaxed);
+  numbers[0].store(static_cast<int>(progress.stage), std::memory_order_release);
+}
+
+Progress Forecaster::progress_of(std::size_t row) const {
+  const std::atomic<double>* const numbers = records_.get() + numbers_of_progress * row;
+  return {static_cast<Stage>(static_cast<int>(numbers[0].load())), numbers[1], numbers[2]};
+}
+
+void Forecaster::report(std::span<const double> is_done) {
+  std::vector<Progress> rows;
+  std::optional<Stage> earliest;
+  for (std::size_t row = 0; row < names_.size(); ++row) {
+    const Progress& progress = rows.emplace_back(progress_of(row));
+    if (is_done[row] == 1) continue;
+    earliest = std::min(earliest.value_or(progress.stage), progress.stage);
+    if (progress.stage != Stage::with_neighbours || knows_time_alone_[row]) continue;
+    knows_time_alone_[row] = true;
+    with_neighbours_[row] = work_of_(row, progress.time_alone);
+    has_warned_of_neighbours_ = has_warned_of_neighbours_ || announce(with_neighbours_);
   }
-  const Estimate& longest = *std::ranges::max_element(estimates, {}, &Estimate::cost);
-  const std::string whose =
-      estimates.size() == 1 ? longest.name() + " has" : counted(estimates.size(), "replay") + " have";
+
+  const Stage stage = earliest.value_or(shown_.stage);
+  double done = 0;
+  double cost = 0;
+  for (std::size_t row = 0; row < names_.size(); ++row) {
+    const bool is_past = is_done[row] == 1 || rows[row].stage > stage;
+    if (is_past && stage == Stage::measuring_chaos && earliest) continue;
+    const double own = std::max(1.0, (stage == Stage::with_neighbours ? with_neighbours_ : alone_)[row].cost);
+    done += own * (is_past ? 1 : rows[row].done);
+    cost += own;
+  }
+  // A listener takes 1 and then 0 for the start of a new piece of work.
+  const auto show = [this](Stage at, double part) {
+    options_.on_progress(stage_labels.at(static_cast<std::size_t>(at)), part);
+  };
+  if (stage != shown_.stage || (stage == Stage::measuring_chaos && done / cost < shown_.done)) {
+    show(shown_.stage, 1);
+    show(stage, 0);
+  }
+  shown_ = {stage, done / cost};
+  show(stage, shown_.done);
+}
+
+// Returns whether the work is long.
+bool Forecaster::announce(const std::vector<ReplayWork>& works) const {
+  constexpr double long_run = 1e8;  // ten seconds at the flow engine's best
+  ReplayWork all;
+  for (const ReplayWork& work : works) {
+    all.replays += work.replays;
+    all.transfers += real(work.replays) * work.transfers;
+    all.cost += work.cost;
+  }
+  if (all.replays == 0 || !options_.on_forecast) return false;
+  const auto longest = std::ranges::max_element(works, {}, &ReplayWork::cost);
+  const std::string& name = names_[static_cast<std::size_t>(longest - works.begin())];
+  const std::string whose = all.replays == 1 ? name + " has" : counted(all.replays, "replay") + " have";
   const std::string part =
-      estimates.size() == 1 ? ""
-                            : fmt::format(", {} of them in {}", in_round_figures(longest.transfers()), longest.name());
-  work.forecast = {std::accumulate(work.costs.begin(), work.costs.end(), 0.0) > long_run,
-                   fmt::format("{} about {} transfers{}. {}", whose, in_round_figures(transfers), part,
-                               join(longest.remedies(options), ". "))};
-  return work;
+      all.replays == 1 ? "" : fmt::format(", {} of them in {}", in_round_figures(longest->transfers), name);
+  options_.on_forecast({all.cost > long_run, fmt::format("{} about {} transfers{}. {}", whose,
+                                                         in_round_figures(all.transfers), part, longest->advice)});
+  return all.cost > long_run;
 }
 
 }  // namespace fabricheck

@@ -6,13 +6,6 @@
 #include "sim/analysis/columns.hpp"
 
 namespace fabricheck {
-namespace {
-
-std::string csv_start(const Prediction& row) {
-  return escape_csv(row.algorithm.name) + "," + (row.is_workload() ? "" : std::to_string(row.size));
-}
-
-}  // namespace
 
 MergedFile::MergedFile(const std::string& path, std::string head, std::string tail, std::size_t parts)
     : file_(path), head_(std::move(head)), tail_(std::move(tail)) {
@@ -33,6 +26,10 @@ LogFormat::LogFormat(const Network& network, std::optional<double> rate_toleranc
   row_end_ = fmt::format(",{}\n", *rate_tolerance);
 }
 
+std::string LogFormat::first_cells(const std::string& algorithm, std::optional<Bytes> size) {
+  return escape_csv(algorithm) + "," + (size ? std::to_string(*size) : "");
+}
+
 std::string LogFormat::flows_header() const {
   return "algorithm,size_bytes,channel,step,src,dst,bytes,latency_s,start_s,end_s,links" + header_end_;
 }
@@ -41,25 +38,24 @@ std::string LogFormat::links_header() const {
   return "algorithm,size_bytes,link,from,to,tier,capacity_Bps,bytes,busy_s,peak_flows" + header_end_;
 }
 
-void LogFormat::write_flow(ScratchFile& file, const Prediction& row, const FlowRecord& flow) const {
+void LogFormat::write_flow(ScratchFile& file, const std::string& first_cells, const FlowRecord& flow) const {
   std::string links;
-  for (const std::uint32_t hop : flow.table.hops(flow.id)) {
-    network_.bundles.for_each_member(flow.table.link(hop), [&](LinkId member) {
+  for (std::size_t hop = 0; hop < flow.links.size(); ++hop) {
+    network_.bundles.for_each_member(flow.links[hop], [&](LinkId member) {
       links += (links.empty() ? "" : " ") + network_.fabric.name(member);
-      if (flow.table.share(hop) != 1) links += fmt::format("*{}", flow.table.share(hop));
+      if (flow.share(hop) != 1) links += fmt::format("*{}", flow.share(hop));
     });
   }
-  file.write(fmt::format("{},{},{},{},{},{},{},{},{},{}{}", csv_start(row), flow.channel, flow.step, index(flow.from),
-                         index(flow.to), flow.table.bytes(flow.id), flow.latency, flow.start, flow.end,
-                         escape_csv(links), row_end_));
+  file.write(fmt::format("{},{},{},{},{},{},{},{},{},{}{}", first_cells, flow.channel, flow.step, index(flow.from),
+                         index(flow.to), flow.bytes, flow.latency, flow.start, flow.end, escape_csv(links), row_end_));
 }
 
-void LogFormat::write_links(ScratchFile& file, const Prediction& row, const LinkLoads& loads) const {
+void LogFormat::write_links(ScratchFile& file, const std::string& first_cells, const LinkLoads& loads) const {
   const Fabric& fabric = network_.fabric;
   for (const LinkId link : fabric.links()) {
     const LinkLoad& load = loads[index(link)];
     if (load.peak_flows == 0) continue;
-    file.write(fmt::format("{},{},{},{},{},{},{},{},{}{}", csv_start(row), escape_csv(fabric.name(link)),
+    file.write(fmt::format("{},{},{},{},{},{},{},{},{}{}", first_cells, escape_csv(fabric.name(link)),
                            escape_csv(fabric.name(fabric.source(link))), escape_csv(fabric.name(fabric.target(link))),
                            name_of(fabric.link_class(link).tier), network_.capacity(link), load.bytes, load.busy,
                            load.peak_flows, row_end_));

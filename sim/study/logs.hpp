@@ -6,8 +6,8 @@
 #include <string>
 
 #include "common/files.hpp"
-#include "sim/analysis/row.hpp"
-#include "sim/network/flow/replay.hpp"
+#include "sim/network/summary.hpp"
+#include "topology/network.hpp"
 
 namespace fabricheck {
 
@@ -17,7 +17,7 @@ class MergedFile {
  public:
   MergedFile(const std::string& path, std::string head, std::string tail, std::size_t parts);
 
-  // In the child. Flush it before leaving.
+  // A child writes its part, and flushes it before it leaves.
   [[nodiscard]] ScratchFile& part(std::size_t which) { return parts_[which]; }
 
   void commit();
@@ -33,10 +33,13 @@ class LogFormat {
  public:
   LogFormat(const Network& network, std::optional<double> rate_tolerance);
 
+  // The cells that begin each line of one row of results.
+  static std::string first_cells(const std::string& algorithm, std::optional<Bytes> size);
+
   [[nodiscard]] std::string flows_header() const;
   [[nodiscard]] std::string links_header() const;
-  void write_flow(ScratchFile& file, const Prediction& row, const FlowRecord& flow) const;
-  void write_links(ScratchFile& file, const Prediction& row, const LinkLoads& loads) const;
+  void write_flow(ScratchFile& file, const std::string& first_cells, const FlowRecord& flow) const;
+  void write_links(ScratchFile& file, const std::string& first_cells, const LinkLoads& loads) const;
 
  private:
   const Network& network_;

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "sim/analysis/step.hpp"
-#include "sim/execute/interpreter.hpp"
+#include "sim/execute/execution.hpp"
 
 namespace fabricheck {
 
@@ -28,7 +28,7 @@ class Timeline {
     }
   }
 
-  // As plain numbers, which pass between processes.
+  // Adds the passes as plain numbers, which can pass between processes.
   void append_to(std::vector<double>& numbers) const {
     for (const std::vector<TimedPass>& passes : stages_) {
       for (const auto& [stage, origin, start, end] : passes) numbers.insert(numbers.end(), {stage, origin, start, end});

@@ -7,6 +7,7 @@
 
 #include "common/table/json.hpp"
 #include "common/text.hpp"
+#include "sim/analysis/row.hpp"
 
 namespace fabricheck {
 namespace {
@@ -20,7 +21,7 @@ std::string json_escaped(std::string_view text) {
   return quoted.substr(1, quoted.size() - 2);
 }
 
-// Roughly.
+// Estimates how many events each rank has.
 Count events_of_rank(const Job& job) {
   Count events = job.is_lone_collective ? 0 : job.program->operations();
   for (const PlacedSchedule& collective : job.collectives) {
@@ -32,10 +33,9 @@ Count events_of_rank(const Job& job) {
 
 }  // namespace
 
-TraceWriter::TraceWriter(ScratchFile& file, const Prediction& prediction, const Job& job, std::size_t row,
-                         std::size_t rows)
+TraceWriter::TraceWriter(ScratchFile& file, const Job& job, std::size_t row, std::size_t rows)
     : file_(file),
-      prediction_(prediction),
+      job_(job),
       process_(row + 1),
       room_(max_events / rows),
       ranks_shown_(std::clamp<Count>(room_ / events_of_rank(job), min_ranks, max_ranks)) {}
@@ -64,11 +64,11 @@ void TraceWriter::add_slice(Count track_key, const std::string& track_name, cons
                           process_, track.number, json_escaped(name), from / 1e3, (track.end - from) / 1e3, args));
 }
 
-void TraceWriter::add(const Computation& computation, const Job& job) {
-  const Rank rank = job.user_ranks[computation.rank];
+void TraceWriter::add(const Computation& computation) {
+  const Rank rank = job_.user_ranks[computation.rank];
   if (!admits(rank)) return;
-  const std::uint16_t stream = job.program->list(computation.rank)[computation.operation].stream;
-  const std::string place = job.program->list(computation.rank).place(computation.operation);
+  const std::uint16_t stream = job_.program->list(computation.rank)[computation.operation].stream;
+  const std::string place = job_.program->list(computation.rank).place(computation.operation);
   add_slice((index(rank) + Count{1}) << 32U | stream,
             fmt::format("rank {}, compute{}", index(rank),
                         stream == 0 || stream == Operation::no_stream ? "" : fmt::format(" {}", stream)),
@@ -78,22 +78,20 @@ void TraceWriter::add(const Computation& computation, const Job& job) {
 void TraceWriter::add(const FlowRecord& flow, const Fabric& fabric) {
   if (!admits(flow.from)) return;
   std::string links;
-  for (const std::uint32_t hop : flow.table.hops(flow.id)) {
-    links += (links.empty() ? "" : " ") + (links.size() > max_path_text ? "..." : fabric.name(flow.table.link(hop)));
+  for (std::size_t hop = 0; hop < flow.links.size(); ++hop) {
+    links += (links.empty() ? "" : " ") + (links.size() > max_path_text ? "..." : fabric.name(flow.links[hop]));
     if (links.ends_with("...")) break;
-    if (flow.table.share(hop) != 1) links += fmt::format("*{:.3g} (among others)", flow.table.share(hop));
+    if (flow.share(hop) != 1) links += fmt::format("*{:.3g} (among others)", flow.share(hop));
   }
   add_slice(
       flow.id,
       fmt::format("rank {}{}", index(flow.from), flow.channel == 0 ? "" : fmt::format(", channel {}", flow.channel)),
       fmt::format("step {}", flow.step), flow.start, flow.end,
-      fmt::format(R"("to":{},"bytes":{},"links":"{}")", index(flow.to), flow.table.bytes(flow.id),
-                  json_escaped(links)));
+      fmt::format(R"("to":{},"bytes":{},"links":"{}")", index(flow.to), flow.bytes, json_escaped(links)));
 }
 
-void TraceWriter::finish(double rate_tolerance) {
-  std::string name = prediction_.name();
-  if (const Count ranks = prediction_.ranks * prediction_.groups.value_or(1); ranks_shown_ < ranks)
+void TraceWriter::finish(std::string name, double rate_tolerance) {
+  if (const Count ranks = job_.program->ranks(); ranks_shown_ < ranks)
     name += fmt::format(", the first {} of {} ranks", ranks_shown_, format_count(ranks));
   if (is_cut_) name += ", cut short";
   if (rate_tolerance > 0) name += ", " + approximate_by(rate_tolerance);

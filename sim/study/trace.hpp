@@ -7,7 +7,8 @@
 #include <string_view>
 
 #include "common/files.hpp"
-#include "sim/analysis/row.hpp"
+#include "sim/network/summary.hpp"
+#include "topology/fabric.hpp"
 
 namespace fabricheck {
 
@@ -18,13 +19,13 @@ inline constexpr std::string_view trace_tail =
 
 class TraceWriter {
  public:
-  TraceWriter(ScratchFile& file, const Prediction& prediction, const Job& job, std::size_t row, std::size_t rows);
+  TraceWriter(ScratchFile& file, const Job& job, std::size_t row, std::size_t rows);
 
   void add(const FlowRecord& flow, const Fabric& fabric);
-  void add(const Computation& computation, const Job& job);
+  void add(const Computation& computation);
 
   // Names the process, saying what was left out and whether the times are approximate.
-  void finish(double rate_tolerance);
+  void finish(std::string name, double rate_tolerance);
 
  private:
   struct Track {
@@ -38,7 +39,7 @@ class TraceWriter {
                  const std::string& args);
 
   ScratchFile& file_;
-  const Prediction& prediction_;
+  const Job& job_;
   std::size_t process_;
   Count room_;  // events
   Count ranks_shown_;

@@ -3,7 +3,6 @@
 
 #include "collectives/ring_steps.hpp"
 #include "common/random.hpp"
-#include "sim/network/flow/solvers/max_min/flow_engine.hpp"
 #include "sim/study/study.hpp"
 #include "tests/support/fabrics.hpp"
 #include "tests/support/jobs.hpp"
@@ -14,7 +13,7 @@ namespace {
 
 StudyResult run_in_process(Experiment experiment, const Algorithm& algorithm) {
   experiment.job.algorithms = {algorithm};
-  experiment.simulation.engine = EngineKind::flow;
+  experiment.simulation.engine = "flow";
   Scenario scenario(experiment);
   return run_experiment(scenario, {.isolates_flow_engine = false});
 }

@@ -1,4 +1,4 @@
-// An engine that is wrong, stops or dies must never pass for a result.
+// A solver that is wrong, stops or dies must never pass for a result.
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "common/process_pool.hpp"
+#include "sim/network/flow/audit.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fabrics.hpp"
 #include "tests/support/replays.hpp"
@@ -16,13 +17,13 @@ namespace fabricheck::test {
 namespace {
 
 // On one switch a ring shares no link.
-ResultRow unshared_with(EngineFault fault) {
-  return checked_replay(all_reduce_on(fat_tree(8, 64), "ring", 1'000'000'000), plain_engine(fault));
+ResultRow unshared_with(SolverFault fault) {
+  return checked_replay(all_reduce_on(fat_tree(8, 64), "ring", 1'000'000'000), plain_solver(fault));
 }
 
 // In the last step, four flows leave each leaf by two uplinks.
-ResultRow shared_with(EngineFault fault) {
-  return checked_replay(all_reduce_on(fat_tree(8, 6, 2), "recursive-doubling", 1'000'000'000), plain_engine(fault));
+ResultRow shared_with(SolverFault fault) {
+  return checked_replay(all_reduce_on(fat_tree(8, 6, 2), "recursive-doubling", 1'000'000'000), plain_solver(fault));
 }
 
 void expect_audit_failure(const ResultRow& row, const std::string& words) {
@@ -30,13 +31,13 @@ void expect_audit_failure(const ResultRow& row, const std::string& words) {
   EXPECT_THAT(row.explanations, testing::Contains(testing::Field(&Explanation::sentence, testing::HasSubstr(words))));
 }
 
-TEST(Audit, PassesASoundEngine) {
+TEST(Audit, PassesASoundSolver) {
   EXPECT_EQ(name_of(unshared_with({}).verdict), "match");
   EXPECT_EQ(name_of(shared_with({}).verdict), "explained");
 }
 
 // An error of 1e-7 is within the tolerance of a match, so only the audit can see it.
-TEST(Audit, CatchesAnEngineThatIsTooFast) {
+TEST(Audit, CatchesASolverThatIsTooFast) {
   for (const double speed : {2.0, 1 + 1e-7}) {
     expect_audit_failure(unshared_with({.speed = speed}), "node0.0:1 carried 1750000000 bytes");  // 14 x 125 MB
   }
@@ -44,29 +45,29 @@ TEST(Audit, CatchesAnEngineThatIsTooFast) {
   expect_audit_failure(shared_with({.speed = 1 + 1e-7}), "leaf0:5 carried 2000000000 bytes");
 }
 
-TEST(Audit, CatchesAnEngineThatIsTooSlowWithNothingShared) {
+TEST(Audit, CatchesASolverThatIsTooSlowWithNothingShared) {
   for (const double speed : {0.5, 1 - 1e-7}) {
     expect_audit_failure(unshared_with({.speed = speed}), "no link ever carried two transfers");
   }
 }
 
-TEST(Audit, CatchesAnEngineThatIgnoresSharing) {
+TEST(Audit, CatchesASolverThatIgnoresSharing) {
   expect_audit_failure(shared_with({.ignores_sharing = true}), "leaf0:5 carried 2000000000 bytes");
 }
 
 // The ring goes back and forth between two leaves, so three flows of 1 MB cross each one's only uplink in a step.
-TEST(Audit, CatchesAnEngineThatIsTooSlowOnAContendedRing) {
+TEST(Audit, CatchesASolverThatIsTooSlowOnAContendedRing) {
   Experiment experiment = all_reduce_on(fat_tree(6, 4, 3), "ring", 6'000'000);
   experiment.job.placement.kind = PlacementSpec::Kind::spread;
-  EXPECT_EQ(name_of(checked_replay(experiment, plain_engine()).verdict), "match");
-  expect_audit_failure(checked_replay(experiment, plain_engine({.speed = 1 - 1e-7})), "only an equal share");
+  EXPECT_EQ(name_of(checked_replay(experiment, plain_solver()).verdict), "match");
+  expect_audit_failure(checked_replay(experiment, plain_solver({.speed = 1 - 1e-7})), "only an equal share");
 }
 
 TEST(Audit, CatchesATimeBelowTheLowerBound) {
   const FabricSpec spec = fat_tree(8, 64);
   const Network network(spec, build_fabric(spec));
-  ReplaySummary summary;
-  summary.time = summary.clocks.times[Clocks::alone_and_late] = 1;
+  FlowSummary summary;
+  summary.time = summary.reference.times[ReferenceTimes::alone_and_late] = 1;
   summary.bounds = {1 + 1e-7, 2};
   audit_replay(summary, LinkLoads(network.capacities.size()), network, 0);
   EXPECT_THAT(summary.audit_failure.data(), testing::HasSubstr("its busiest link needs"));
@@ -75,31 +76,31 @@ TEST(Audit, CatchesATimeBelowTheLowerBound) {
 TEST(Audit, AllowsForTheRateToleranceAndNoMore) {
   Experiment experiment = all_reduce_on(fat_tree(8, 6, 2), "recursive-doubling", 1'000'000'000);
   experiment.simulation.rate_tolerance = 0.01;
-  EXPECT_EQ(name_of(checked_replay(experiment, plain_engine({.speed = 1.009})).verdict), "explained");
-  expect_audit_failure(checked_replay(experiment, plain_engine({.speed = 1.011})), "leaf0:5 carried");
+  EXPECT_EQ(name_of(checked_replay(experiment, plain_solver({.speed = 1.009})).verdict), "explained");
+  expect_audit_failure(checked_replay(experiment, plain_solver({.speed = 1.011})), "leaf0:5 carried");
 }
 
-TEST(Engines, ThatAgreeOnTheTimeAloneAreRemarkedOn) {
+TEST(Solvers, ThatAgreeOnTheTimeAloneAreRemarkedOn) {
   const FabricSpec spec = fat_tree(8, 64);
   const Network network(spec, build_fabric(spec));
   const auto with_bytes_on = [&network](std::size_t link) {
-    ReplaySummary summary;
-    summary.time = summary.clocks.times[Clocks::alone_and_late] = 1;
+    FlowSummary summary;
+    summary.time = summary.reference.times[ReferenceTimes::alone_and_late] = 1;
     LinkLoads loads(network.capacities.size());
     loads[link] = {.bytes = 1000, .busy = 1, .peak_flows = 1};
     audit_replay(summary, loads, network, 0);
     return summary;
   };
   for (const std::size_t link : {0U, 1U}) {
-    ResultRow row;
-    compare_engines(row, with_bytes_on(0), with_bytes_on(link), 1e-6, 0);
-    EXPECT_NE(name_of(row.verdict), "mismatch");
-    EXPECT_EQ(row.explanations.size(), link);
+    JobOutcome outcome;
+    compare_solvers(outcome, with_bytes_on(0), with_bytes_on(link), 1e-6, 0);
+    EXPECT_EQ(outcome.remarks.size(), link);
+    EXPECT_THAT(outcome.remarks, testing::Each(testing::Field(&ModelRemark::kind, ModelRemark::Kind::caution)));
   }
 }
 
 // The ring needs 35 ms.
-TEST(Replay, AnEngineThatStopsEarlyLeavesItUnfinished) {
+TEST(Replay, ASolverThatStopsEarlyLeavesItUnfinished) {
   EXPECT_TRUE(fails_with(Status::unfinished, "8 flows under way", [] { unshared_with({.stops_after = 10e-3}); }));
 }
 

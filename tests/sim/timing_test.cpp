@@ -1,12 +1,13 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <numeric>
 
 #include "common/random.hpp"
 #include "common/time_queue.hpp"
+#include "sim/execute/memory_order.hpp"
 #include "sim/network/flow/alone.hpp"
-#include "sim/network/flow/solvers/prefetch.hpp"
-#include "tests/support/engines.hpp"
+#include "tests/support/solvers.hpp"
 
 namespace fabricheck::test {
 namespace {

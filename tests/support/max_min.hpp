@@ -1,4 +1,4 @@
-// The reference for the engines: max-min fairness written for plainness, with no code from the product.
+// The reference for the solvers: max-min fairness written for plainness, with no code from the product.
 #pragma once
 
 #include <cmath>

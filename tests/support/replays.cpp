@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "sim/network/flow/replay.hpp"
 #include "sim/study/replay_setup.hpp"
 #include "tests/support/fabrics.hpp"
 #include "tests/support/jobs.hpp"
@@ -16,17 +17,16 @@ Experiment all_reduce_on(const FabricSpec& fabric, std::string_view algorithm, B
   return experiment;
 }
 
-ResultRow checked_replay(const Experiment& experiment, const EngineFactory& make_engine) {
+ResultRow checked_replay(const Experiment& experiment, const SolverFactory& make_solver) {
   Scenario scenario(experiment);
   const ReplaySetup setup(scenario);
   const Fabric& fabric = setup.network.fabric;
   const Prediction prediction = scenario.predictions()[0];
   const std::string reply = in_child([&] {
-    const ReplayOptions options{.routing = experiment.routing, .pacing = experiment.simulation.pacing};
     LinkLoads loads;
-    ReplaySummary audited =
-        replay(setup.network, setup.job(prediction.algorithm, prediction.size), options, *make_engine(), loads);
-    audit_replay(audited, loads, setup.network, experiment.simulation.rate_tolerance.value_or(0));
+    const ReplaySummary audited =
+        replay({setup.network, experiment.routing, experiment.simulation},
+               setup.job(prediction.algorithm, prediction.size), {}, {}, *make_solver(), loads);
     return std::string(reinterpret_cast<const char*>(&audited), sizeof audited);
   });
   ReplaySummary summary;

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "common/tolerances.hpp"
-#include "sim/network/flow/phases.hpp"
+#include "sim/network/flow/transfer_router.hpp"
 
 namespace fabricheck {
 namespace {
@@ -13,17 +13,17 @@ bool reaches(double value, double goal) { return value >= goal * (1 - tolerance:
 
 // Adds up, for one link, the most that each rank-channel has on it in any one step. The flows must come rank-channel by
 // rank-channel, and for each of those phase by phase.
-struct CrowdCount {
-  double crowd = 0, own_most = 0, in_step = 0;
+struct PeakLoadCount {
+  double peak_load = 0, own_most = 0, in_step = 0;
   RankChannelId owner = none;
   std::uint32_t step = none;
 
   void add(RankChannelId flows_owner, std::uint32_t flows_step, double share) {
-    if (owner != flows_owner) *this = {crowd, 0, 0, flows_owner, flows_step};
-    if (step != flows_step) *this = {crowd, own_most, 0, owner, flows_step};
+    if (owner != flows_owner) *this = {peak_load, 0, 0, flows_owner, flows_step};
+    if (step != flows_step) *this = {peak_load, own_most, 0, owner, flows_step};
     in_step += share;
     if (in_step <= own_most) return;
-    crowd += in_step - own_most;
+    peak_load += in_step - own_most;
     own_most = in_step;
   }
 };
@@ -45,9 +45,9 @@ class EqualShares {
   };
 
   EqualShares(const Network& network, const PlacedSchedule& job, const RoutingSpec& routing)
-      : network_(network), job_(job), router_(network, routing), crowds_(network.capacities.size(), never) {
-    count_crowds(&RoutedTransfer::from);
-    count_crowds(&RoutedTransfer::to);
+      : network_(network), job_(job), router_(network, routing), peak_loads_(network.capacities.size(), never) {
+    count_peak_loads(&RoutedTransfer::from);
+    count_peak_loads(&RoutedTransfer::to);
   }
 
   [[nodiscard]] const std::vector<Phase>& phases() const { return phases_; }
@@ -87,15 +87,15 @@ class EqualShares {
         are_alike &= last->bytes == first->bytes && reaches(last->latency, first->latency) &&
                      reaches(first->latency, last->latency);
       }
-      if (are_alike && reaches(shares, crowds_[first->link])) links.emplace_back(first, last);
+      if (are_alike && reaches(shares, peak_loads_[first->link])) links.emplace_back(first, last);
     }
     return links;
   }
 
  private:
-  // Lowers each link's crowd to what it is when counted by that end of the transfers.
-  void count_crowds(RankChannelId RoutedTransfer::*end) {
-    std::vector<CrowdCount> counts(crowds_.size());
+  // Lowers each link's peak load to what it is when counted by that end of the transfers.
+  void count_peak_loads(RankChannelId RoutedTransfer::*end) {
+    std::vector<PeakLoadCount> counts(peak_loads_.size());
     const Schedule::Dimensions& dimensions = job_.schedule->dimensions();
     for (std::uint32_t channel = 0; channel < dimensions.channels; ++channel) {
       for (const Rank rank : IdRange<Rank>(0, dimensions.ranks)) {
@@ -109,8 +109,8 @@ class EqualShares {
         }
       }
     }
-    for (std::size_t link = 0; link < crowds_.size(); ++link)
-      crowds_[link] = std::min(crowds_[link], counts[link].crowd);
+    for (std::size_t link = 0; link < peak_loads_.size(); ++link)
+      peak_loads_[link] = std::min(peak_loads_[link], counts[link].peak_load);
   }
 
   template <class Visit>
@@ -133,7 +133,9 @@ class EqualShares {
     }
   }
 
-  [[nodiscard]] double seconds_per_byte(std::uint32_t link) const { return crowds_[link] / network_.capacities[link]; }
+  [[nodiscard]] double seconds_per_byte(std::uint32_t link) const {
+    return peak_loads_[link] / network_.capacities[link];
+  }
 
   [[nodiscard]] double seconds_per_byte(const RoutedTransfer& transfer, FlowId flow) const {
     double worst = 0;
@@ -166,7 +168,7 @@ class EqualShares {
   const PlacedSchedule& job_;
   std::vector<Phase> phases_ = phases_of(*job_.schedule);
   TransferRouter router_;
-  std::vector<double> crowds_;  // by link
+  std::vector<double> peak_loads_;  // by link
 };
 
 // The rank-channels that are last to leave the step, given those that were last to enter it.

@@ -2,7 +2,7 @@
 
 #include "common/tolerances.hpp"
 #include "sim/network/flow/equal_shares.hpp"
-#include "sim/network/flow/phases.hpp"
+#include "sim/network/flow/transfer_router.hpp"
 
 namespace fabricheck {
 namespace {
@@ -33,10 +33,10 @@ class LinkUsers {
   std::vector<Users> users_;
 };
 
-// On the time of some rank-channels so far.
+// Bounds on the time of some rank-channels so far.
 class Bounds {
  public:
-  void add(const Clocks& in_phase, const Clocks& chain) {
+  void add(const ReferenceTimes& in_phase, const ReferenceTimes& chain) {
     slowest_ = later(slowest_, in_phase);
     lower_ = later(lower_, chain * (1 + tolerance::step));
   }
@@ -48,36 +48,37 @@ class Bounds {
   }
 
  private:
-  Clocks slowest_, lower_, upper_;
+  ReferenceTimes slowest_, lower_, upper_;
 };
 
-// Proves everything if no link is shared. If one is, `times` says only that the check's timings agree.
+// Proves everything if no link is shared. If one is, `times` says only that the reference times agree.
 Proved compare_timings(const Network& network, const PlacedSchedule& job, const RoutingSpec& routing) {
   const Schedule::Dimensions& dimensions = job.schedule->dimensions();
   const std::size_t rank_channels = dimensions.rank_channels();
   TransferRouter router(network, routing);
   LinkUsers users(network.capacities.size());
   bool is_exclusive = true;
-  std::vector<Clocks> chains(rank_channels);
+  std::vector<ReferenceTimes> chains(rank_channels);
   std::vector<Bounds> of_groups(dimensions.groups);
   Bounds of_job;
   Count transfers = 0;
   for (const Phase& phase : phases_of(*job.schedule)) {
-    std::vector<Clocks> longest(rank_channels);
+    std::vector<ReferenceTimes> longest(rank_channels);
     std::vector<double> to_reduce(rank_channels);
     router.route_step(job, phase, [&](const RoutedTransfer& transfer) {
       ++transfers;
       transfer.for_each_link([&](std::uint32_t link, double) {
         is_exclusive = is_exclusive && users.admit(link, phase.first_step, transfer.from, transfer.to, transfers);
       });
-      const Clocks cost = transfer.cost;
+      const ReferenceTimes cost = transfer.cost;
       for (const RankChannelId end : {transfer.from, transfer.to}) longest[end] = later(longest[end], cost);
       to_reduce[transfer.to] += transfer.bytes_to_reduce;
     });
 
     for (RankChannelId rank_channel = 0; rank_channel < rank_channels; ++rank_channel) {
-      const Clocks own =
-          (longest[rank_channel] + Clocks::all(to_reduce[rank_channel] * job.model.network.gamma)) * phase.steps;
+      const ReferenceTimes own =
+          (longest[rank_channel] + ReferenceTimes::all(to_reduce[rank_channel] * job.model.network.gamma)) *
+          phase.steps;
       chains[rank_channel] = chains[rank_channel] + own;
       of_groups[dimensions.group_of(rank_channel)].add(own, chains[rank_channel]);
       of_job.add(own, chains[rank_channel]);

@@ -3,10 +3,12 @@
 #include <cmath>
 #include <map>
 
-#include "sim/network/flow/phases.hpp"
+#include "sim/network/flow/transfer_router.hpp"
 
 namespace fabricheck {
 namespace {
+
+using LinkUse = IsolatedCollectives::LinkUse;
 
 // The one sender and the one receiver that all the transfers on each link have, if they do.
 class LinkOwners {
@@ -36,13 +38,14 @@ class LinkOwners {
   std::vector<Owners> owners_;
 };
 
-// Adds its transfers to the owners. Gives what it would be if its links turn out to have owners.
-std::optional<IsolatedCollective> survey(const PlacedSchedule& collective, const Network& network,
-                                         TransferRouter& router, LinkOwners& owners) {
+// Adds the collective's transfers to the owners. Gives the closed form that it has if its `links` turn out to have
+// owners.
+std::optional<ClosedForm> survey(const PlacedSchedule& collective, const Network& network, TransferRouter& router,
+                                 LinkOwners& owners, std::vector<LinkUse>& links) {
   const Schedule::Dimensions& dimensions = collective.schedule->dimensions();
   const bool is_streams = dimensions.stream_seconds > 0 && dimensions.groups == 1;
-  IsolatedCollective found;
-  std::map<std::uint32_t, IsolatedCollective::LinkUse> uses;
+  ClosedForm found;
+  std::map<std::uint32_t, LinkUse> uses;
   for (const Phase& phase : phases_of(*collective.schedule)) {
     found.phases.push_back({phase.steps, 0});
     found.edges.clear();
@@ -52,11 +55,12 @@ std::optional<IsolatedCollective> survey(const PlacedSchedule& collective, const
       if (!is_streams && !dimensions.is_ring) return;
       const double bytes = transfer.table().bytes(transfer.flows()[0]) * phase.steps;
       transfer.for_each_link([&](std::uint32_t link, double share) {
-        IsolatedCollective::LinkUse& use = uses[link];
+        LinkUse& use = uses[link];
         use = {link, use.flows + (phase.first_step == 0 ? 1 : 0), use.bytes + bytes * share};
       });
-      found.transfers += phase.steps;
-      found.bytes += std::round(transfer.table().bytes(transfer.flows()[0]) * transfer.flows().size()) * phase.steps;
+      found.traffic.transfers += phase.steps;
+      found.traffic.bytes +=
+          std::round(transfer.table().bytes(transfer.flows()[0]) * transfer.flows().size()) * phase.steps;
       found.edges.push_back(transfer.cost);
       found.phases.back().reducing = transfer.bytes_to_reduce * collective.model.network.gamma;
     });
@@ -64,11 +68,11 @@ std::optional<IsolatedCollective> survey(const PlacedSchedule& collective, const
   if (found.edges.empty()) return std::nullopt;
   for (const auto& [link, use] : uses) {
     if (is_streams && use.bytes > network.capacities[link] * dimensions.stream_seconds) return std::nullopt;
-    if (use.bytes > 0) found.links.push_back(use);
+    if (use.bytes > 0) links.push_back(use);
   }
-  if (std::ranges::count(found.edges, found.edges[0].times, &Clocks::times) == std::ssize(found.edges)) {
+  if (std::ranges::count(found.edges, found.edges[0].times, &ReferenceTimes::times) == std::ssize(found.edges)) {
     for (const auto& [steps, reducing] : found.phases)
-      found.own_time = found.own_time + (found.edges[0] + Clocks::all(reducing)) * steps;
+      found.own_time = found.own_time + (found.edges[0] + ReferenceTimes::all(reducing)) * steps;
     found.edges = {};
   }
   return found;
@@ -76,26 +80,14 @@ std::optional<IsolatedCollective> survey(const PlacedSchedule& collective, const
 
 }  // namespace
 
-void IsolatedCollective::run(std::span<Leaving> members, const Leaving& last_entry) {
-  ++runs;
-  if (edges.empty())
-    return void(
-        std::ranges::fill(members, Leaving{last_entry.time + own_time[Clocks::alone], last_entry.clocks + own_time}));
-  const auto end_of_edge = [this](std::size_t edge, const Leaving& from, const Leaving& to) {
-    return Leaving{std::max(from.time, to.time) + edges[edge][Clocks::alone],
-                   later(from.clocks, to.clocks) + edges[edge]};
-  };
-  const std::size_t last = members.size() - 1;
-  for (const auto& [steps, reducing] : phases) {
-    for (std::uint32_t step = 0; step < steps; ++step) {
-      const Leaving closing = end_of_edge(last, members[last], members[0]);
-      Leaving received = closing;
-      for (std::size_t rank = 0; rank <= last; ++rank) {
-        const Leaving sent = rank == last ? closing : end_of_edge(rank, members[rank], members[rank + 1]);
-        members[rank] = {std::max(received.time, sent.time) + reducing,
-                         later(received.clocks, sent.clocks) + Clocks::all(reducing)};
-        received = sent;
-      }
+void IsolatedCollectives::add_loads(const ClosedForms& as_run, const Network& network, LinkLoads& loads) const {
+  for (std::size_t number = 0; number < links.size(); ++number) {
+    if (!as_run[number]) continue;
+    const double runs = real(as_run[number]->runs);
+    for (const auto& [link, flows, bytes] : links[number]) {
+      loads[link].bytes += runs * bytes;
+      loads[link].busy += runs * bytes / network.capacities[link];
+      loads[link].peak_flows = std::max(loads[link].peak_flows, flows);
     }
   }
 }
@@ -108,16 +100,17 @@ IsolatedCollectives find_isolated(const Network& network, const Job& job, std::s
   router.route_sends(job, add_at_any_time);
   for (const Job* neighbour : neighbours) router.route_all(*neighbour, add_at_any_time);
   IsolatedCollectives all;
-  for (const PlacedSchedule& collective : job.collectives) all.push_back(survey(collective, network, router, owners));
+  for (const PlacedSchedule& collective : job.collectives)
+    all.closed_forms.push_back(survey(collective, network, router, owners, all.links.emplace_back()));
 
   // Under a policy that watches the load, a flow may take any link of the network.
   const bool watches_load = find_policy(routing.policy).watches_load;
-  const auto is_private = [&](const IsolatedCollective::LinkUse& use) {
+  const auto is_private = [&](const LinkUse& use) {
     return owners.has_owner(use.link) &&
            (!watches_load || network.fabric.link_class(LinkId{use.link}).tier == Tier::scale_up);
   };
-  for (std::optional<IsolatedCollective>& one : all) {
-    if (one && !std::ranges::all_of(one->links, is_private)) one.reset();
+  for (std::size_t number = 0; number < all.links.size(); ++number) {
+    if (!std::ranges::all_of(all.links[number], is_private)) all.closed_forms[number].reset();
   }
   return all;
 }

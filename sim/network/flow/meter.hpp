@@ -1,24 +1,12 @@
 // The record of what each link carried in a replay.
 #pragma once
 
-#include "sim/network/flow/solvers/engine.hpp"
+#include "sim/network/flow/solvers/flow_table.hpp"
+#include "sim/network/summary.hpp"
 
 namespace fabricheck {
 
-struct alignas(32) LinkLoad {
-  double bytes = 0;
-  double busy = 0;  // seconds; while the link is in use, less the time at which that began
-  std::uint32_t flows = 0;
-  std::uint32_t peak_flows = 0;
-  std::uint32_t peak_step : 30 = 0;  // the step in which it first had that many
-  bool was_shared : 1 = false;       // by two transfers at once
-  bool met_neighbour : 1 = false;    // one of the job's and one of a neighbour's
-  std::uint32_t transfer = none;     // the one that found it idle
-};
-
-using LinkLoads = LargeVector<LinkLoad>;  // by link
-
-// Watches the links. It sees only when flows start and stop draining, never a rate, so it can audit any engine.
+// Watches the links. It sees only when flows start and stop draining, never a rate, so it can audit any solver.
 // `weight` counts a step that stands for several.
 class Meter {
  public:
@@ -56,7 +44,7 @@ class Meter {
 
   void prefetch_links(FlowId flow) const { table_.prefetch_by_link(flow, loads_.data()); }
 
-  // By link. Flows still under way count as busy time, but their bytes are unknown.
+  // Flows that are still under way count as busy time, but their bytes are unknown.
   LinkLoads finish(double now) {
     for (LinkLoad& load : loads_) load.busy += load.flows > 0 ? now : 0;
     return std::move(loads_);

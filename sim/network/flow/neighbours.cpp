@@ -1,10 +1,9 @@
 #include "sim/network/flow/neighbours.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "common/partition.hpp"
-#include "sim/network/flow/phases.hpp"
+#include "sim/network/flow/transfer_router.hpp"
 
 namespace fabricheck {
 namespace {
@@ -27,11 +26,11 @@ class Meetings {
     router_.route_sends(job, [&](const RoutedTransfer& transfer) { add(transfer, number); });
   }
 
-  // Those before it.
-  std::vector<std::uint32_t> joined_with(std::uint32_t number) {
+  // Gives the earlier jobs that this one does not meet, even by way of others.
+  std::vector<std::uint32_t> apart_from(std::uint32_t number) {
     std::vector<std::uint32_t> others;
     for (std::uint32_t other = 0; other < number; ++other) {
-      if (sets_.find(other) == sets_.find(number)) others.push_back(other);
+      if (sets_.find(other) != sets_.find(number)) others.push_back(other);
     }
     return others;
   }
@@ -70,16 +69,14 @@ bool is_too_long_to_route(const Job& neighbour, const Job& job) {
 
 }  // namespace
 
-std::vector<std::uint32_t> neighbours_that_matter(const Network& network, const Job& job,
-                                                  std::span<const Job> neighbours, const RoutingSpec& routing) {
+std::vector<std::uint32_t> neighbours_out_of_reach(const Network& network, const Job& job,
+                                                   std::span<const Job> neighbours, const RoutingSpec& routing) {
   const std::uint32_t count = narrow(neighbours.size());
-  std::vector<std::uint32_t> kept(count);
-  std::iota(kept.begin(), kept.end(), 0U);
   if (count == 0 || std::ranges::any_of(neighbours, [&](const Job& other) { return is_too_long_to_route(other, job); }))
-    return kept;
+    return {};
 
   Meetings meetings(network, routing, count + 1);
-  for (const std::uint32_t number : kept) {
+  for (std::uint32_t number = 0; number < count; ++number) {
     meetings.add_sends(neighbours[number], number);
     for (const PlacedSchedule& collective : neighbours[number].collectives) {
       for (const Phase& phase : phases_of(*collective.schedule)) meetings.add(collective, number, phase);
@@ -89,10 +86,10 @@ std::vector<std::uint32_t> neighbours_that_matter(const Network& network, const 
   for (const PlacedSchedule& collective : job.collectives) {
     for (const Phase& phase : phases_of(*collective.schedule)) {
       meetings.add(collective, count, phase);
-      if (meetings.joined_with(count) == kept) return kept;
+      if (meetings.apart_from(count).empty()) return {};
     }
   }
-  return meetings.joined_with(count);
+  return meetings.apart_from(count);
 }
 
 }  // namespace fabricheck

@@ -1,44 +1,37 @@
-// Replays one job, beside any neighbours, on a network and an engine.
+// One replay of a job as flows, beside any neighbours, on one bandwidth solver.
 #pragma once
 
-#include <functional>
+#include <cmath>
 
-#include "sim/execute/interpreter.hpp"
-#include "sim/execute/job.hpp"
-#include "sim/network/flow/meter.hpp"
-#include "sim/network/flow/solvers/engine.hpp"
-#include "sim/network/flow/summary.hpp"
-#include "topology/routing/policy.hpp"
+#include "sim/network/flow/solvers/solver.hpp"
+#include "sim/network/model.hpp"
 
 namespace fabricheck {
 
-// A flow of the job, once it has ended.
-struct FlowRecord {
-  std::uint32_t channel, step;  // of a program's send, its queue and its place in its rank's list
-  Rank from, to;
-  double latency;
-  double start;  // before the latency
-  double end;
-  const FlowTable& table;
-  FlowId id;
+// What a job must take, whatever the order of its events.
+struct TimeBounds {
+  double least = 0, most = HUGE_VAL;
 };
 
-struct ReplayOptions {
-  RoutingSpec routing;
-  Pacing pacing = Pacing::rendezvous;
-  std::function<void(const FlowRecord&)> on_flow;
-  std::function<void(double)> on_progress;  // from 0 to 1
-  double time_alone = 0;                    // the job's without its neighbours, for the progress beside them
-
-  // Takes each repeated step once, in lockstep. Under rendezvous that needs a proof: see fast_forward.hpp.
-  bool skips_repeats = false;
-  std::vector<const Job*> neighbours;  // they repeat until the job ends
-  bool skips_isolated = false;         // see isolated.hpp
-  std::function<void(const Computation&)> on_computation{};
+// It adds what the audit, the comparison of solvers and the probes of chaos need.
+struct FlowSummary : ReplaySummary {
+  bool any_shared = false;
+  bool may_be_chaotic = false;  // links were shared, and no barrier emptied the network between steps
+  bool alone_is_lower_bound = true;
+  TimeBounds bounds;       // worked out for a contended job that repeats its steps under rendezvous
+  double load_digest = 0;  // the links' bytes, each with a weight of its own
 };
 
-// Throws if the engine stops before the job has ended.
-ReplaySummary replay(const Network& network, const Job& job, const ReplayOptions& options, Engine& engine,
-                     LinkLoads& loads);
+// What one replay includes, and what it leaves out.
+struct ReplayPlan {
+  bool skips_repeats = false;   // under rendezvous that needs a proof: see fast_forward.hpp
+  bool skips_isolated = false;  // see isolated.hpp
+  std::vector<const Job*> neighbours{};
+  double time_alone = 0;  // the job's without them
+};
+
+// Gives the audited summary, and fills in the loads. Throws if the solver stops before the job has ended.
+FlowSummary replay(const ModelSetup& setup, const Job& job, const ReplayPlan& plan, const Observer& observer,
+                   BandwidthSolver& solver, LinkLoads& loads);
 
 }  // namespace fabricheck

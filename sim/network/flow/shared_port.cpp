@@ -5,7 +5,7 @@
 namespace fabricheck {
 namespace {
 
-// That of the transfer's slowest flow. The links are left as they were found.
+// The latency of the transfer's slowest flow. The links are left as they were found.
 double latency_between(AcceleratorId from, AcceleratorId to, std::span<const AcceleratorId> relays, Router& router) {
   double latency = 0;
   for (std::uint32_t flow = 0; flow < router.flows_between(from, to); ++flow) {

@@ -26,10 +26,10 @@ class SharedPort {
   Count transfers_ = 0;
 };
 
-// Those of the schedules that share ports. Each rank's are found when they are first needed.
+// The ports of the schedules that share them. Each rank's are found when they are first needed.
 class SharedPorts {
  public:
-  // The sender's scale-up link if `in_domain`, and otherwise its network ports.
+  // Gives the sender's scale-up link if `in_domain`, and otherwise its network ports.
   const SharedPort& of(const PlacedSchedule& job, Rank from, bool in_domain, Router& router);
 
  private:

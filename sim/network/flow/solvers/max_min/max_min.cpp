@@ -7,7 +7,7 @@
 
 namespace fabricheck {
 
-MaxMin::MaxMin(const FlowTable& table, std::span<const double> capacities, const FlowEngineOptions& options)
+MaxMin::MaxMin(const FlowTable& table, std::span<const double> capacities, const MaxMinOptions& options)
     : table_(table), slack_(std::max(options.rate_tolerance, tolerance::formula)), flows_(table.size()) {
   links_.reserve(capacities.size());
   for (const double capacity : capacities) links_.push_back({capacity * options.speed_up});

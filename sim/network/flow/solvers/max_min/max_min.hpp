@@ -21,14 +21,14 @@
 #include <span>
 #include <vector>
 
-#include "sim/network/flow/solvers/engine.hpp"
-#include "sim/network/flow/solvers/max_min/flow_engine.hpp"
+#include "sim/network/flow/solvers/flow_table.hpp"
+#include "sim/network/flow/solvers/max_min/max_min_solver.hpp"
 
 namespace fabricheck {
 
 class MaxMin {
  public:
-  MaxMin(const FlowTable& table, std::span<const double> capacities, const FlowEngineOptions& options);
+  MaxMin(const FlowTable& table, std::span<const double> capacities, const MaxMinOptions& options);
 
   void add(FlowId flow) {
     LinkState* const links = links_.data();

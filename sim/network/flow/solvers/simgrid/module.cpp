@@ -1,4 +1,4 @@
-// SimGrid as an engine that only drains flows. docs/simgrid.md gives the reasons for each setting.
+// SimGrid as a bandwidth solver. docs/simgrid.md gives the reasons for each setting.
 //
 // Links have no latency, since SimGrid would weight its sharing by it; the driver has already waited. A flow is a
 // message that one of a fixed set of carrier actors posts to itself, while the zone hands out that flow's path. A
@@ -241,7 +241,7 @@ class Simulation {
   std::exception_ptr failure_;
 };
 
-class SimGridEngine : public Engine {
+class SimGridSolver : public BandwidthSolver {
  public:
   void run(const FlowTable& flows, std::span<const double> capacities, Driver& driver) override {
     configure();
@@ -255,4 +255,4 @@ class SimGridEngine : public Engine {
 
 }  // namespace fabricheck
 
-fabricheck::Engine* fabricheck_new_simgrid_engine() { return new fabricheck::SimGridEngine(); }
+fabricheck::BandwidthSolver* fabricheck_new_simgrid_solver() { return new fabricheck::SimGridSolver(); }

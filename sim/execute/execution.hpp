@@ -1,0 +1,29 @@
+// What running a job tells, on any network.
+#pragma once
+
+#include <array>
+
+#include "collectives/program/program.hpp"
+#include "sim/execute/reference_times.hpp"
+
+namespace fabricheck {
+
+struct Traffic {
+  Count transfers = 0;
+  double bytes = 0;
+};
+
+struct Computation {
+  std::uint32_t rank, operation;
+  double start, end;
+};
+
+struct Execution {
+  double time = 0;
+  double fastest_group = 0;
+  std::array<Traffic, parallel_axes> traffic{};  // of a program: its collectives by their axes, and its sends last
+  ReferenceTimes reference;
+  Count transfers = 0, transfers_replayed = 0;
+};
+
+}  // namespace fabricheck

@@ -1,0 +1,169 @@
+#include "sim/execute/job_executor.hpp"
+
+#include <map>
+#include <numeric>
+
+namespace fabricheck {
+
+namespace {
+
+std::shared_ptr<const Program> program_to_follow(const Job& job) {
+  if (!job.is_lone_collective || !job.delays.empty()) return job.program;
+  return std::make_shared<const Program>(lone_collective(job.groups, job.program->calls[0]));
+}
+
+}  // namespace
+
+JobExecutor::JobExecutor(const Job& its_job, Options options)
+    : followed_(program_to_follow(its_job)),
+      job(its_job),
+      program(*followed_, {job.delays, options.loops, job.groups, options.on_computation}),
+      options_(std::move(options)),
+      ranks_left_(ranks_as_one_ > 1 ? job.groups : 0),
+      group_of_collective_(job.collectives.size(), none),
+      first_collectives_(job.program->groups.size() + 1) {
+  options_.closed_forms.resize(job.collectives.size());
+  for (const PlacedSchedule& collective : job.collectives) ++first_collectives_[collective.of.group + 1];
+  std::partial_sum(first_collectives_.begin(), first_collectives_.end(), first_collectives_.begin());
+  add_group_executors();
+}
+
+void JobExecutor::add_group_executors() {
+  std::map<std::tuple<std::uint32_t, Collective, std::string_view>, std::vector<const PlacedSchedule*>> alike;
+  for (std::size_t number = 0; number < job.collectives.size(); ++number) {
+    const PlacedSchedule& collective = job.collectives[number];
+    const Algorithm& algorithm = job.program->calls[collective.of.call].algorithm;
+    if (!options_.closed_forms[number])
+      alike[{collective.of.group, algorithm.collective, algorithm.name}].push_back(&collective);
+  }
+  groups_.reserve(alike.size());
+  Count timers = 0;
+  for (const auto& [kind, collectives] : alike) {
+    const bool is_lone = job.is_lone_collective;
+    const bool has_barrier = !job.program->calls[collectives[0]->of.call].sizes_of_parts.empty();
+    const bool is_lockstep =
+        has_barrier || (is_lone && (options_.pacing == Pacing::lockstep || options_.skips_repeats));
+    // An empty collective may take no time, so it loops through its program, which sees to that.
+    const bool loops_itself = options_.loops && is_lone && collectives[0]->size > 0;
+    const CollectiveExecutor::Options pacing{
+        .pacing = is_lockstep ? Pacing::lockstep : Pacing::rendezvous,
+        .skips_repeats = is_lockstep && options_.skips_repeats,
+        .loops = loops_itself,
+        .starts_together = has_barrier || (is_lone && job.delays.empty()),
+        .readmits = collectives.size() > 1 || collectives[0]->of.times > 1 || (options_.loops && !loops_itself)};
+    for (const PlacedSchedule* collective : collectives)
+      group_of_collective_[static_cast<std::size_t>(collective - job.collectives.data())] = narrow(groups_.size());
+    groups_.push_back({CollectiveExecutor(collectives, pacing, {&reduction_timers_, narrow(timers)}), first_queue_,
+                       narrow(timers), std::vector<ActivityId>(collectives[0]->accelerators.size() / ranks_as_one_)});
+    first_queue_ = narrow(require_room(Count{first_queue_} + groups_.back().executor.transfer_slots()));
+    timers += groups_.back().executor.rank_channel_count();
+    if (alike.size() > 1) group_of_slot_.resize(first_queue_, narrow(groups_.size() - 1));
+  }
+}
+
+void JobExecutor::advance(double now, std::vector<std::uint32_t>& ready) {
+  while (next_time(now) <= end_of_instant(now)) {
+    program.advance(now);
+    for (const QueueId queue : program.heads) ready.push_back(first_queue_ + queue);
+    for (const CollectiveEntry& entry : program.entries) enter(entry, now);
+    program.heads.clear();
+    program.entries.clear();
+
+    if (due_.empty() && reduction_timers_.next_time() <= end_of_instant(now)) {
+      reduction_timers_.pop([this](std::uint32_t timer) {
+        GroupExecutor& group = *std::prev(std::ranges::upper_bound(groups_, timer, {}, &GroupExecutor::first_timer));
+        group.executor.wake(timer - group.first_timer);
+        make_due(group);
+      });
+    }
+    for (GroupExecutor* const group : due_) {
+      const std::size_t first = ready.size();
+      group->is_due = false;
+      group->executor.advance(now, ready);
+      for (std::size_t i = first; group->first_slot > 0 && i < ready.size(); ++i) ready[i] += group->first_slot;
+      for (const std::uint32_t rank : group->executor.left) leave(*group, rank, now);
+      group->executor.left.clear();
+    }
+    due_.clear();
+  }
+}
+
+void JobExecutor::enter(const CollectiveEntry& entry, double now) {
+  // Both a group's executor and the proof of a closed form rest on a rank being in one collective at a time.
+  FABRICHECK_ASSERT(program.collectives_under_way(program.activity(entry.activity).rank) == 1);
+  const std::span of_group(job.collectives.begin() + first_collectives_[entry.seat.group],
+                           job.collectives.begin() + first_collectives_[entry.seat.group + 1]);
+  const auto found =
+      std::ranges::lower_bound(of_group, entry.call, {}, [](const PlacedSchedule& each) { return each.of.call; });
+  // The group's first member makes no such call, which the program will report as a disagreement or a deadlock.
+  if (found == of_group.end() || found->of.call != entry.call) return;
+  const std::uint32_t number = narrow(&*found - job.collectives.data());
+  std::optional<ClosedForm>& closed_form = options_.closed_forms[number];
+  const bool waits_for_all = closed_form || !job.program->calls[entry.call].sizes_of_parts.empty() ||
+                             (!job.is_lone_collective && found->schedule->dimensions().stream_seconds > 0);
+  if (!waits_for_all)
+    return admit(number, entry.seat.position, entry.activity, now, program.activity(entry.activity).reference);
+
+  const std::span<const ActivityId> members = program.gather(entry);
+  if (members.empty()) return;
+  moments_.clear();
+  ReferenceTimes latest;
+  for (const ActivityId member : members) {
+    const Activity& activity = program.activity(member);
+    moments_.push_back({activity.since, activity.reference});
+    latest = later(latest, activity.reference);
+  }
+  if (closed_form) closed_form->run(moments_, {now, latest});
+  for (std::uint32_t position = 0; position < members.size(); ++position) {
+    closed_form ? program.end_collective(members[position], moments_[position].time, moments_[position].reference)
+                : admit(number, position, members[position], now, latest);
+  }
+}
+
+void JobExecutor::admit(std::uint32_t number, std::uint32_t position, ActivityId activity, double now,
+                        const ReferenceTimes& reference) {
+  const PlacedSchedule& collective = job.collectives[number];
+  GroupExecutor& group = groups_[group_of_collective_[number]];
+  const std::uint32_t rank = collective.rank_at.empty() ? position : collective.rank_at[position];
+  group.activities[rank] = activity;
+  for (std::uint32_t i = 0; i < ranks_as_one_; ++i)
+    group.executor.admit(rank * ranks_as_one_ + i, collective, now, reference);
+  if (group.executor.is_lockstep()) in_lockstep_ = &group.executor;
+  make_due(group);
+}
+
+void JobExecutor::leave(GroupExecutor& group, std::uint32_t rank, double now) {
+  if (ranks_left_.empty())
+    return program.end_collective(group.activities[rank], now, group.executor.reference_of(rank));
+  RanksLeft& left = ranks_left_[rank / ranks_as_one_];
+  left.reference = later(left.reference, group.executor.reference_of(rank));
+  if (++left.count == ranks_as_one_)
+    program.end_collective(group.activities[rank / ranks_as_one_], now, std::exchange(left, {}).reference);
+}
+
+double JobExecutor::skipped_time() const {
+  double sum = 0;
+  for (const GroupExecutor& group : groups_) sum += group.executor.skipped_time();
+  return sum;
+}
+
+double JobExecutor::fastest_group() const {
+  if (job.is_lone_collective && slot_count() > 0 && options_.skips_repeats && options_.pacing == Pacing::rendezvous)
+    return groups_[0].executor.least_group_time();
+  return std::ranges::min(program.group_ends()) + skipped_time();
+}
+
+MessageName JobExecutor::name_of(Slot slot) {
+  const GroupExecutor* group = group_at(slot);
+  if (group == nullptr) {
+    const QueuedSend send = program.head_of(queue_at(slot));
+    return {send.queue, send.operation, job.user_ranks[send.from], job.user_ranks[send.to]};
+  }
+  const CollectiveExecutor& executor = group->executor;
+  const Transfer& transfer = executor.transfer(slot - group->first_slot);
+  const std::vector<Rank>& ranks = executor.collective_of(executor.rank_of(transfer.from)).user_ranks;
+  return {executor.channel_of(transfer.from), executor.step_of(slot - group->first_slot),
+          ranks[executor.rank_of(transfer.from)], ranks[executor.rank_of(transfer.to)]};
+}
+
+}  // namespace fabricheck

@@ -1,0 +1,318 @@
+#include "sim/execute/program_executor.hpp"
+
+#include <fmt/format.h>
+
+#include "common/invariant.hpp"
+
+namespace fabricheck {
+namespace {
+
+Count by_rank_and_operation(std::uint32_t rank, std::uint32_t operation) { return Count{rank} << 32U | operation; }
+
+// A trace numbers its collectives, since its ranks may have them ready in different orders.
+bool is_numbered_collective(const Operation& operation) {
+  return operation.kind == Operation::Kind::collective && operation.queue != 0;
+}
+
+}  // namespace
+
+ProgramExecutor::ProgramExecutor(const Program& program, Options options)
+    : program_(program),
+      options_(std::move(options)),
+      groups_(program.groups.size()),
+      round_starts_(options_.loops ? program.ranks() : 0),
+      ranks_running_(program.ranks()),
+      group_ends_(options_.groups) {
+  Count streams = 0;
+  Count queues = 0;
+  ranks_.reserve(program.ranks());
+  for (std::uint32_t rank = 0; rank < program.ranks(); ++rank) {
+    ranks_.push_back({narrow(streams), narrow(queues)});
+    streams += program.list(rank).streams;
+    queues += program.list(rank).queues;
+    starts_.push(options_.delays.empty() ? 0 : options_.delays[rank], rank);
+  }
+  if (std::max(streams, queues) > max_operations)
+    throw bad_key("job", "the ranks together are past the limit of 2^24 streams or queues");
+  streams_.resize(streams);
+  queues_.resize(queues);
+  for (std::size_t group = 0; group < groups_.size(); ++group)
+    groups_[group].begun.resize(program.groups[group].size());
+}
+
+void ProgramExecutor::advance(double now) {
+  FABRICHECK_DEBUG_ASSERT(now >= now_);
+  if (!resting_.empty() && now > end_of_instant(now_)) {
+    for (const std::uint32_t rank : std::exchange(resting_, {})) starts_.push(now, rank);
+  }
+  now_ = now;
+  if (next_time(now) > end_of_instant(now)) return;
+  for (const ActivityId send : arrived_) arrive(send);
+  arrived_.clear();
+  do {
+    while (timers_.next_time() <= end_of_instant(now)) timers_.pop([this](ActivityId id) { ending_.push_back(id); });
+    settle();
+    if (starts_.next_time() > end_of_instant(now)) continue;
+    starts_.pop([this](std::uint32_t rank) {
+      start_rank(rank);
+      settle();
+    });
+  } while (next_time(now) <= end_of_instant(now));
+}
+
+void ProgramExecutor::settle() {
+  while (!ending_.empty() || !beginning_.empty() || !messages_.empty()) {
+    batch_.clear();
+    if (!ending_.empty()) {
+      batch_.swap(ending_);
+      for (const ActivityId id : batch_) {
+        end(activities_[id]);
+        activities_.remove(id);
+      }
+    } else if (!beginning_.empty()) {
+      batch_.swap(beginning_);
+      for (const ActivityId id : batch_) begin(id);
+    } else {
+      const ActivityId id = messages_.top().second;
+      messages_.pop();
+      begin(id);
+    }
+  }
+}
+
+void ProgramExecutor::start_rank(std::uint32_t rank) {
+  const OperationList& list = program_.list(rank);
+  ReferenceTimes reference;
+  reference.times[ReferenceTimes::alone_and_late] = options_.delays.empty() ? 0 : options_.delays[rank];
+  total_ = later(total_, reference);
+  ranks_[rank].left = list.size() + (awaits_buffered_sends_ ? narrow(list.sends) : 0);
+  if (options_.loops) round_starts_[rank] = now_;
+  for (const std::uint32_t root : list.roots) make_ready(rank, root, reference);
+  if (list.size() == 0) end_rank(rank);
+}
+
+void ProgramExecutor::count_down(std::uint32_t rank) {
+  FABRICHECK_DEBUG_ASSERT(ranks_[rank].left > 0);
+  if (--ranks_[rank].left == 0) end_rank(rank);
+}
+
+void ProgramExecutor::end_rank(std::uint32_t rank) {
+  if (options_.loops)
+    return now_ > end_of_instant(round_starts_[rank]) ? starts_.push(now_, rank) : resting_.push_back(rank);
+  group_ends_[rank / (program_.ranks() / options_.groups)] = now_;
+  --ranks_running_;
+}
+
+void ProgramExecutor::make_ready(std::uint32_t rank, std::uint32_t number, const ReferenceTimes& reference) {
+  const ActivityId id = activities_.add(rank, number, reference);
+  const Operation& operation = program_.list(rank)[number];
+  if (operation.stream == Operation::no_stream) return let_begin(id, operation);
+  const std::uint32_t stream = ranks_[rank].first_stream + operation.stream;
+  StreamState& state = streams_[stream];
+  if (state.holder == none && (state.ready.empty() || std::exchange(state.is_held_up, false)))
+    choosing_.push_back(stream);
+  state.ready.emplace(number, id);
+  has_numbered_collectives_ = has_numbered_collectives_ || is_numbered_collective(operation);
+}
+
+// The first member to begin a collective decides that it is the group's next, and the others wait for their part of it.
+// One that has no such part goes ahead, and is told that the members disagree.
+bool ProgramExecutor::is_in_turn(const Activity& activity) const {
+  const Operation& operation = operation_of(activity);
+  if (!is_numbered_collective(operation)) return true;
+  const Seat seat = program_.seat(activity.rank, operation);
+  const Group& group = groups_[seat.group];
+  const Count place = group.begun[seat.position] - group.first_open;
+  if (place == group.open.size()) return true;
+  const Operation& next = program_.list(group.open[place].rank)[group.open[place].operation];
+  if (next.key == operation.key && next.queue == operation.queue) return true;
+  const std::vector<OperationList::CallUse>& calls = program_.list(activity.rank).calls;
+  const auto seat_and_call = [](const OperationList::CallUse& use) { return std::pair(use.seat, use.call); };
+  const std::pair wanted(narrow(operation.peer), narrow(next.key));
+  const auto use = std::ranges::lower_bound(calls, wanted, {}, seat_and_call);
+  return use == calls.end() || seat_and_call(*use) != wanted || use->times < next.queue;
+}
+
+// Takes the earliest listed of the ready operations that are in turn; none if there is none.
+ActivityId ProgramExecutor::take_next(StreamState& stream) {
+  std::vector<std::pair<std::uint32_t, ActivityId>> passed;
+  for (; !stream.ready.empty() && !is_in_turn(activities_[stream.ready.top().second]); stream.ready.pop())
+    passed.push_back(stream.ready.top());
+  stream.is_held_up = stream.ready.empty();
+  const ActivityId id = stream.is_held_up ? none : stream.ready.top().second;
+  if (!stream.is_held_up) stream.ready.pop();
+  for (const auto& each : passed) stream.ready.push(each);
+  return id;
+}
+
+void ProgramExecutor::fill_streams() {
+  if (has_numbered_collectives_) {  // the first to choose decides for its group, so the order of events must not matter
+    std::ranges::sort(choosing_, {},
+                      [this](std::uint32_t number) { return std::pair(streams_[number].ready.top().first, number); });
+  }
+  for (const std::uint32_t number : choosing_) {
+    StreamState& stream = streams_[number];
+    stream.holder = take_next(stream);
+    if (stream.holder == none) continue;
+    Activity& activity = activities_[stream.holder];
+    if (is_numbered_collective(operation_of(activity))) join_collective(activity);  // before the next member chooses
+    activity.reference = later(activity.reference, stream.free_at);
+    beginning_.push_back(stream.holder);
+  }
+  choosing_.clear();
+}
+
+void ProgramExecutor::let_begin(ActivityId id, const Operation& operation) {
+  if (operation.kind != Operation::Kind::send && operation.kind != Operation::Kind::receive)
+    return beginning_.push_back(id);
+  messages_.emplace(by_rank_and_operation(activities_[id].rank, activities_[id].operation), id);
+}
+
+void ProgramExecutor::begin(ActivityId id) {
+  Activity& activity = activities_[id];
+  const Operation& operation = operation_of(activity);
+  activity.since = now_;
+  activity.has_begun = true;
+  release_successors(activity, true);
+  if (operation.kind == Operation::Kind::collective) return begin_collective(id, operation);
+  if (operation.kind != Operation::Kind::compute) return begin_message(id, operation);
+  activity.reference = activity.reference + ReferenceTimes::all(operation.amount);
+  if (operation.amount == 0) return ending_.push_back(id);
+  timers_.push(now_ + operation.amount, id);
+  if (options_.on_computation)
+    options_.on_computation({activity.rank, activity.operation, now_, now_ + operation.amount});
+}
+
+void ProgramExecutor::begin_message(ActivityId id, const Operation& operation) {
+  const bool is_send = operation.kind == Operation::Kind::send;
+  if (const ActivityId partner = mailboxes_.match(id); partner != none) {
+    const ActivityId send_id = is_send ? id : partner;
+    Activity& send = activities_[send_id];
+    const Activity& receive = activities_[send.next = is_send ? partner : id];
+    if (operation_of(send).amount != operation_of(receive).amount) {
+      throw bad_input(fmt::format("the sizes differ: {} meets {}", program_.describe(send.rank, send.operation),
+                                  program_.describe(receive.rank, receive.operation)));
+    }
+    send.is_matched = true;
+    if (send.has_arrived) deliver(send_id);
+  }
+  if (!is_send) return;
+  if (program_.is_buffered) end(activities_[id]);
+  if (operation.peer == 0) return arrive(id);
+
+  const QueueId number = ranks_[activities_[id].rank].first_queue + operation.queue;
+  Queue& queue = queues_[number];
+  if (queue.head == none) heads.push_back(number);
+  (queue.head == none ? queue.head : activities_[queue.tail].next_in_queue) = id;
+  queue.tail = id;
+}
+
+QueuedSend ProgramExecutor::head_of(QueueId queue) const {
+  const Activity& send = activities_[queues_[queue].head];
+  const Operation& operation = operation_of(send);
+  return {send.rank,
+          operation.peer_of(send.rank),
+          send.operation,
+          operation.queue,
+          static_cast<Bytes>(operation.amount),
+          send.since,
+          later(send.reference, queues_[queue].free_at) + send.reference * -1};
+}
+
+void ProgramExecutor::charge(QueueId queue, const ReferenceTimes& cost) {
+  Activity& send = activities_[queues_[queue].head];
+  send.reference = queues_[queue].free_at = later(send.reference, queues_[queue].free_at) + cost;
+}
+
+void ProgramExecutor::end_send(QueueId queue) {
+  FABRICHECK_DEBUG_ASSERT(queues_[queue].head != none);
+  const ActivityId id = std::exchange(queues_[queue].head, activities_[queues_[queue].head].next_in_queue);
+  if (queues_[queue].head != none) heads.push_back(queue);
+  arrived_.push_back(id);
+}
+
+void ProgramExecutor::arrive(ActivityId send) {
+  activities_[send].has_arrived = true;
+  if (!program_.is_buffered) end(activities_[send]);
+  if (awaits_buffered_sends_ && operation_of(activities_[send]).peer != 0) count_down(activities_[send].rank);
+  if (activities_[send].is_matched) deliver(send);
+}
+
+void ProgramExecutor::deliver(ActivityId send) {
+  Activity& receive = activities_[activities_[send].next];
+  receive.reference = later(receive.reference, activities_[send].reference);
+  ending_.push_back(activities_[send].next);
+  activities_.remove(send);
+}
+
+void ProgramExecutor::begin_collective(ActivityId id, const Operation& operation) {
+  const Activity& activity = activities_[id];
+  if (!is_numbered_collective(operation)) join_collective(activity);
+  ++ranks_[activity.rank].collectives;
+  entries.push_back({id, program_.seat(activity.rank, operation), narrow(operation.key)});
+}
+
+void ProgramExecutor::join_collective(const Activity& activity) {
+  const Operation& operation = operation_of(activity);
+  const Seat seat = program_.seat(activity.rank, operation);
+  Group& group = groups_[seat.group];
+  const Count place = group.begun[seat.position]++ - group.first_open;
+  if (place == group.open.size()) group.open.push_back({activity.rank, activity.operation});
+  OpenCollective& open = group.open[place];
+  if (program_.list(open.rank)[open.operation].key != operation.key) {
+    throw bad_input(fmt::format("the members of a group disagree on its collective number {}: {} meets {}",
+                                group.begun[seat.position], program_.describe(open.rank, open.operation),
+                                program_.describe(activity.rank, activity.operation)));
+  }
+  if (++open.members == group.begun.size()) {
+    group.open.erase(group.open.begin());
+    ++group.first_open;
+  }
+}
+
+std::span<const ActivityId> ProgramExecutor::gather(const CollectiveEntry& entry) {
+  Group& group = groups_[entry.seat.group];
+  group.gathered.resize(group.begun.size());
+  group.gathered[entry.seat.position] = entry.activity;
+  if (++group.gathered_count < group.gathered.size()) return {};
+  group.gathered_count = 0;
+  return group.gathered;
+}
+
+void ProgramExecutor::end_collective(ActivityId id, double time, const ReferenceTimes& reference) {
+  activities_[id].reference = reference;
+  time > now_ ? timers_.push(time, id) : ending_.push_back(id);
+}
+
+void ProgramExecutor::end(const Activity& activity) {
+  ++ended_;
+  total_ = later(total_, activity.reference);
+  const Operation& operation = operation_of(activity);
+  if (operation.kind == Operation::Kind::collective) --ranks_[activity.rank].collectives;
+  if (operation.stream != Operation::no_stream) {
+    const std::uint32_t number = ranks_[activity.rank].first_stream + operation.stream;
+    streams_[number].holder = none;
+    streams_[number].free_at = activity.reference;
+    if (!streams_[number].ready.empty()) choosing_.push_back(number);
+  }
+  release_successors(activity, false);
+  count_down(activity.rank);
+}
+
+void ProgramExecutor::release_successors(const Activity& activity, bool on_start) {
+  const OperationList& list = program_.list(activity.rank);
+  for (const OperationList::Successor next : list.successors(activity.operation)) {
+    if ((next.on_start != 0) != on_start) continue;
+    if (list.waits(next.operation) == 1) {
+      make_ready(activity.rank, next.operation, activity.reference);
+      continue;
+    }
+    const auto join = joins_.try_emplace(by_rank_and_operation(activity.rank, next.operation)).first;
+    join->second.reference = later(join->second.reference, activity.reference);
+    if (++join->second.met < list.waits(next.operation)) continue;
+    make_ready(activity.rank, next.operation, join->second.reference);
+    joins_.erase(join);
+  }
+}
+
+}  // namespace fabricheck

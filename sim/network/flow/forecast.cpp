@@ -1,0 +1,106 @@
+#include "sim/network/flow/forecast.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/random.hpp"
+#include "common/text.hpp"
+#include "sim/execute/phases.hpp"
+#include "sim/network/flow/isolated.hpp"
+
+namespace fabricheck {
+namespace {
+
+// It takes a sample of what the ranks do, since a large all-to-all takes minutes even to count.
+double estimate_transfers(const Schedule& schedule, bool skips_repeats, std::uint32_t samples) {
+  const Schedule::Dimensions& dimensions = schedule.dimensions();
+  if (dimensions.steps == 0) return 0;
+  const std::vector<Phase> phases = skips_repeats ? phases_of(schedule) : std::vector<Phase>();
+  const Count steps = skips_repeats ? phases.size() : dimensions.steps;
+  Random random(1);
+  double sends = 0;
+  for (std::uint32_t i = 0; i < samples; ++i) {
+    const std::uint32_t step = narrow(i * steps / samples);
+    const std::uint32_t channel = narrow(random.below(dimensions.channels));
+    Plan plan;
+    schedule.plan(channel, skips_repeats ? phases[step].first_step : step, Rank{narrow(random.below(dimensions.ranks))},
+                  plan);
+    sends += real(plan.sends().size());
+  }
+  return sends / samples * real(steps) * real(dimensions.rank_channels());
+}
+
+double estimate_transfers(const Job& job, bool skips_repeats, const ClosedForms& isolated = {}) {
+  double transfers = real(job.program->sends());
+  for (std::size_t number = 0; number < job.collectives.size(); ++number) {
+    const PlacedSchedule& collective = job.collectives[number];
+    const bool is_in_lockstep = job.is_lone_collective || collective.schedule->dimensions().groups > 1;
+    if (isolated.empty() || !isolated[number])
+      transfers += real(collective.of.times) * estimate_transfers(*collective.schedule, skips_repeats && is_in_lockstep,
+                                                                  job.is_lone_collective ? 512 : 16);
+  }
+  return transfers;
+}
+
+std::string advice_on_neighbour(const Job& neighbour, const Job& job, const ReplayPlan& plan) {
+  return fmt::format(
+      "Most are those of {0}, which repeats until the job ends{1}; a larger {0}.size or a later {0}.start gives fewer",
+      neighbour.name, 2 * job.latest_delay() > plan.time_alone ? ", and so while it waits for its late ranks" : "");
+}
+
+std::string advice_on_job(const ModelSetup& setup, const Job& job, const ReplayPlan& plan, Proved proved) {
+  if (setup.is_training && (!setup.simulation.fast_forward || setup.logs_flows || setup.logs_links))
+    return "With simulation.fast_forward, and without --flows, --trace and --links, collectives on links of their "
+           "own need no flows";
+  if (setup.is_training)
+    return "Only `ring` and `nccl` on links of their own need no flows. With --set simulation.pacing=lockstep the "
+           "last data-parallel collectives skip their repeated steps, but wait for the whole pipeline";
+  if (!job.is_lone_collective) return "A program's messages are all replayed";
+  if (plan.skips_repeats || !is_repetitive(*job.lone_collective()->schedule))
+    return "No step can be skipped, so only a smaller job.ranks gives fewer";
+  if (!plan.neighbours.empty()) return "Without the neighbours, repeated steps might be skipped";
+  if (!setup.simulation.fast_forward) return "With --set simulation.fast_forward=true, repeated steps might be skipped";
+  if (proved == Proved::nothing)
+    return "With --set simulation.pacing=lockstep repeated steps are skipped, but the barriers may lengthen the time";
+  return fmt::format("Without {}, repeated steps are skipped",
+                     setup.logs_flows ? "--flows, --trace and --links" : "--links");
+}
+
+}  // namespace
+
+ReplayWork forecast_replay(const ModelSetup& setup, const Job& job, const ReplayPlan& plan, Proved proved,
+                           bool is_on_simgrid) {
+  constexpr double worth_a_look = 1e6;
+  double own = estimate_transfers(job, plan.skips_repeats);
+  if (!job.is_lone_collective && own > worth_a_look && plan.skips_isolated) {
+    own = estimate_transfers(job, plan.skips_repeats,
+                             find_isolated(setup.network, job, plan.neighbours, setup.routing).closed_forms);
+  }
+  double of_neighbours = 0;
+  double most = 0;
+  const Job* busiest = nullptr;
+  for (const Job* neighbour : plan.neighbours) {
+    const double period = setup.neighbour_periods[static_cast<std::size_t>(neighbour - setup.neighbours.data())];
+    const double rounds = std::max(0.0, plan.time_alone - neighbour->latest_delay()) / std::max(period, 1e-9);
+    const double transfers = rounds * estimate_transfers(*neighbour, false);
+    of_neighbours += transfers;
+    if (transfers <= most) continue;
+    most = transfers;
+    busiest = neighbour;
+  }
+
+  // The remedies that keep the result come first.
+  std::vector<std::string> advice;
+  if (is_on_simgrid) advice.emplace_back("The flow engine does the same work far sooner: --set simulation.engine=flow");
+  if (!plan.neighbours.empty() && setup.logs_links)
+    advice.emplace_back("Without --links, neighbours that share no link with the job are left out");
+  const bool is_mostly_own = busiest == nullptr || of_neighbours <= own;
+  advice.push_back(is_mostly_own ? advice_on_job(setup, job, plan, proved) : advice_on_neighbour(*busiest, job, plan));
+  if (!is_on_simgrid && is_mostly_own && setup.simulation.rate_tolerance.value_or(0) == 0)
+    advice.emplace_back(
+        "Where many flows share each link, the approximation --set simulation.rate_tolerance=1% is faster");
+  return {1, own + of_neighbours, 1 + own + of_neighbours, join(advice, ". ")};
+}
+
+}  // namespace fabricheck

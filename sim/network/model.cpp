@@ -1,0 +1,50 @@
+#include "sim/network/model.hpp"
+
+#include <cstring>
+#include <type_traits>
+
+namespace fabricheck {
+namespace {
+
+template <class Flat>
+void append(std::string& bytes, const Flat& value) {
+  static_assert(std::is_trivially_copyable_v<Flat>);
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+template <class Flat>
+Flat take(std::string_view& bytes) {
+  Flat value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.remove_prefix(sizeof value);
+  return value;
+}
+
+}  // namespace
+
+std::string JobOutcome::bytes() const {
+  std::string all;
+  append(all, quiet);
+  append(all, summary);
+  append(all, observed.size());
+  for (const double number : observed) append(all, number);
+  for (const ModelRemark& remark : remarks) {
+    append(all, remark.kind);
+    all += remark.sentence + '\0';
+  }
+  return all;
+}
+
+JobOutcome JobOutcome::from(std::string_view bytes) {
+  JobOutcome outcome{take<ReplaySummary>(bytes), take<ReplaySummary>(bytes)};
+  outcome.observed.resize(take<std::size_t>(bytes));
+  for (double& number : outcome.observed) number = take<double>(bytes);
+  while (!bytes.empty()) {
+    const auto kind = take<ModelRemark::Kind>(bytes);
+    outcome.remarks.push_back({kind, std::string(bytes.substr(0, bytes.find('\0')))});
+    bytes.remove_prefix(outcome.remarks.back().sentence.size() + 1);
+  }
+  return outcome;
+}
+
+}  // namespace fabricheck
