@@ -75,15 +75,14 @@ void serve(int channel, const ProcessPool::Work& work, ProcessPool::Children chi
   }
 }
 
-// Numbers that children write and their parent reads.
-std::shared_ptr<std::atomic<double>[]> shared_numbers(std::size_t count) {  // NOLINT(modernize-avoid-c-arrays)
+}  // namespace
+
+SharedNumbers shared_numbers(std::size_t count) {
   const std::size_t bytes = (count + 1) * sizeof(std::atomic<double>);
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
   return {static_cast<std::atomic<double>*>(memory), [bytes](void* mapped) { munmap(mapped, bytes); }};
 }
-
-}  // namespace
 
 class ProcessPool::Child {
  public:

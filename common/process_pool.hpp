@@ -1,8 +1,10 @@
 // Work in forked children, so that a crash, a lack of memory or an endless loop costs only that piece of work.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +16,10 @@ namespace fabricheck {
 
 // The cores that this process may use, by its affinity mask and by Slurm.
 unsigned allowed_cores();
+
+// Numbers that children write and their parent reads. They begin as 0.
+using SharedNumbers = std::shared_ptr<std::atomic<double>[]>;  // NOLINT(modernize-avoid-c-arrays)
+SharedNumbers shared_numbers(std::size_t count);
 
 struct TaskLimits {
   std::optional<Duration> time;

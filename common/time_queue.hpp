@@ -6,7 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "sim/network/flow/solvers/engine.hpp"
+#include "common/arithmetic.hpp"
+#include "common/ids.hpp"
+#include "common/instant.hpp"
+#include "common/large_vector.hpp"
+#include "common/prefetch.hpp"
 
 namespace fabricheck {
 

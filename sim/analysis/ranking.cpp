@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "common/instant.hpp"
 #include "common/text.hpp"
 #include "common/tolerances.hpp"
 #include "sim/analysis/explain.hpp"

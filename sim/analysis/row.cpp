@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "common/tolerances.hpp"
-#include "sim/analysis/chaos.hpp"
 #include "sim/analysis/explain.hpp"
 
 namespace fabricheck {
@@ -91,10 +90,10 @@ ResultRow check_row(const Prediction& prediction, const ReplaySummary& quiet, co
   row.peak_flows = summary.peak_flows;
   if (summary.bottleneck.link != no_link) row.bottleneck = fabric.name(summary.bottleneck.link);
 
-  const Clocks& clocks = quiet.clocks;
+  const ReferenceTimes& reference = quiet.reference;
   const std::array<double, gap_names.size() + 1> timings{
-      prediction.time,       clocks[Clocks::ideal],          clocks[Clocks::own_latency],
-      clocks[Clocks::alone], clocks[Clocks::alone_and_late], quiet.time,
+      prediction.time,       reference[ReferenceTimes::ideal],          reference[ReferenceTimes::own_latency],
+      reference[ReferenceTimes::alone], reference[ReferenceTimes::alone_and_late], quiet.time,
       summary.time};
   for (std::size_t i = 0; i < row.gaps.size(); ++i) {
     const double gap = timings.at(i + 1) - timings.at(i);
@@ -110,21 +109,6 @@ ResultRow check_row(const Prediction& prediction, const ReplaySummary& quiet, co
   require_audit(row, summary, "the audit");
   if (quiet.audit_failure != summary.audit_failure) require_audit(row, quiet, "the audit without the neighbours");
   return row;
-}
-
-void compare_engines(ResultRow& row, const ReplaySummary& simgrid, const ReplaySummary& flow, double tolerance,
-                     double spread) {
-  require_audit(row, flow, "the flow engine's audit");
-  if (std::fabs(simgrid.time - flow.time) <= tolerance * simgrid.time) {
-    if (std::fabs(simgrid.load_digest - flow.load_digest) <= tolerance::long_sum * simgrid.load_digest) return;
-    row.explanations.push_back({Explanation::Kind::caution,
-                                "the engines agree on the time but not on the links' loads, which depend on rounding "
-                                "here. Trust neither those nor the split of the gap"});
-    return;
-  }
-  if (chaos_explains(flow.time, simgrid.time, spread)) return;
-  fail(row, fmt::format("the engines differ by more than the tolerance: SimGrid says {} and the flow engine {}",
-                        format_seconds(simgrid.time, 13), format_seconds(flow.time, 13)));
 }
 
 }  // namespace fabricheck

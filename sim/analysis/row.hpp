@@ -8,8 +8,7 @@
 #include "common/record.hpp"
 #include "sim/analysis/step.hpp"
 #include "sim/analysis/verdict.hpp"
-#include "sim/network/flow/replay.hpp"
-#include "sim/network/flow/replay_audit.hpp"
+#include "sim/network/summary.hpp"
 
 namespace fabricheck {
 
@@ -97,10 +96,5 @@ struct ResultRow {
 // `quiet` is the replay without the neighbours; where there are none it is `summary` again.
 ResultRow check_row(const Prediction& prediction, const ReplaySummary& quiet, const ReplaySummary& summary,
                     std::string engine, double tolerance, const Fabric& fabric);
-
-// Makes the row a mismatch if the flow engine's summary fails its audit, or differs from SimGrid's by more than
-// `tolerance` and by more than chaos explains. `spread` is as in chaos.hpp, and 0 where it was not measured.
-void compare_engines(ResultRow& row, const ReplaySummary& simgrid, const ReplaySummary& flow, double tolerance,
-                     double spread);
 
 }  // namespace fabricheck

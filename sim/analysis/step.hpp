@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collectives/workloads/training/layout.hpp"
-#include "sim/network/flow/summary.hpp"
+#include "sim/network/summary.hpp"
 #include "topology/fabric.hpp"
 
 namespace fabricheck {

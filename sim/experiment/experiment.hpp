@@ -10,18 +10,13 @@
 #include "sim/analysis/claims.hpp"
 #include "sim/analysis/constraint.hpp"
 #include "sim/analysis/row.hpp"
+#include "sim/network/model.hpp"
 #include "sim/placement/placement.hpp"
 #include "topology/faults.hpp"
 #include "topology/routing/policy.hpp"
 #include "topology/spec.hpp"
 
 namespace fabricheck {
-
-enum class EngineKind { flow, simgrid, both };
-
-inline constexpr auto engine_names = std::to_array<Named<EngineKind>>(
-    {{EngineKind::flow, "flow"}, {EngineKind::simgrid, "simgrid"}, {EngineKind::both, "both"}});
-constexpr std::string_view name_of(EngineKind value) { return name_in(engine_names, value); }
 
 // One of the user's. With a file it has only its name until a Scenario has read that.
 struct OwnAlgorithm {
@@ -79,14 +74,6 @@ struct LateRank {
   Count rank;
   Duration delay;
   std::string key;  // for messages
-};
-
-struct SimulationSpec {
-  EngineKind engine = EngineKind::flow;
-  Pacing pacing = Pacing::rendezvous;
-  bool fast_forward = true;
-  double tolerance = 0;
-  std::optional<double> rate_tolerance;
 };
 
 struct SearchSpec {

@@ -1,5 +1,6 @@
 // The keys of the top level and of its small sections: routing, model and simulation.
 #include "sim/experiment/sections.hpp"
+#include "sim/network/catalogue/engines.hpp"
 #include "topology/keys/fabric_keys.hpp"
 
 namespace fabricheck {
@@ -80,10 +81,14 @@ const KeyTable<SimulationKeys>& simulation_keys() {
     };
     return Row(path, takes::count, member, meaning).by_default("1").at_least(0).only_for("", applies);
   };
+  const auto with_choices_shown = [](Row row) {
+    row.is_from_catalogue = false;
+    return row;
+  };
   // clang-format off
   static const KeyTable<SimulationKeys> table{"Simulation", {
-    Row("simulation.engine", engine_names, &SimulationSpec::engine, "What drains the flows; `both` compares the two")
-        .by_default("flow").see("simgrid.md"),
+    with_choices_shown(Row("simulation.engine", takes::choice, &SimulationSpec::engine, "What drains the flows; `both` compares the two")
+        .named_in(engine_catalogue()).by_default("flow").see("simgrid.md")),
     Row("simulation.pacing", pacing_names, &SimulationSpec::pacing, "Whether a step waits for its two ends or for every rank").by_default("rendezvous"),
     Row("simulation.fast_forward", takes::flag, &SimulationSpec::fast_forward, "Skip repeated steps where that provably changes nothing").by_default("true"),
     Row("simulation.tolerance", takes::tolerance, &SimulationSpec::tolerance, "The relative error that still counts as a match").by_default("1e-6"),
@@ -102,7 +107,7 @@ const KeyTable<SimulationKeys>& simulation_keys() {
 void read_simulation(KeyReader& keys, Experiment& experiment) {
   SimulationKeys simulation;
   simulation_keys().read(keys, simulation);
-  if (simulation.rate_tolerance > 0 && simulation.engine != EngineKind::flow && !keys.has_failed("simulation.engine"))
+  if (simulation.rate_tolerance > 0 && simulation.engine != "flow" && !keys.has_failed("simulation.engine"))
     keys.fail("simulation.rate_tolerance", "SimGrid has no such approximation; set simulation.engine: flow");
   const auto is_from_file = [&](const Algorithm& one) {
     return one.origin == Origin::file || (one.is_program() && !experiment.is_training());

@@ -7,7 +7,7 @@
 #include "collectives/workloads/msccl/msccl.hpp"
 #include "common/rank_files.hpp"
 #include "common/text.hpp"
-#include "sim/execute/longest_chain.hpp"
+#include "sim/network/ideal/longest_chain.hpp"
 
 namespace fabricheck {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "common/tolerances.hpp"
 #include "sim/analysis/counts.hpp"
+#include "sim/network/catalogue/engines.hpp"
 #include "sim/study/claim_checks.hpp"
 #include "sim/study/conditions.hpp"
-#include "sim/study/engines.hpp"
 #include "sim/study/simulations.hpp"
 #include "topology/census.hpp"
 #include "topology/family.hpp"
@@ -103,7 +103,7 @@ StudyResult build_experiment(Scenario& scenario) {
 }
 
 PreparedRun prepare(Scenario& scenario) {
-  require_engine(scenario.experiment);
+  require_engine(scenario.experiment.simulation);
   require_chosen_adapters(scenario.experiment.fabric);
   PreparedRun run{ReplaySetup(scenario), from_census(scenario)};
   add(run.result.findings, run.setup.findings);

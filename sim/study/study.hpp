@@ -24,9 +24,6 @@ struct RunOptions {
   std::function<void(const Forecast&)> on_forecast;
 
   [[nodiscard]] bool logs_flows() const { return !flows_path.empty() || !trace_path.empty(); }
-  [[nodiscard]] bool skips_isolated(const SimulationSpec& spec, bool writes_files) const {
-    return spec.fast_forward && !(writes_files && (logs_flows() || !links_path.empty()));
-  }
 };
 
 StudyResult size_experiment(Scenario& scenario);

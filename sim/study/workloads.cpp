@@ -10,8 +10,8 @@
 #include "collectives/workloads/training/step_program.hpp"
 #include "common/text.hpp"
 #include "sim/analysis/explain.hpp"
-#include "sim/execute/longest_chain.hpp"
-#include "sim/network/flow/phases.hpp"
+#include "sim/execute/phases.hpp"
+#include "sim/network/ideal/longest_chain.hpp"
 #include "sim/placement/jobs.hpp"
 
 namespace fabricheck {

@@ -11,7 +11,7 @@
 #include "common/digest.hpp"
 #include "common/host_list.hpp"
 #include "common/text.hpp"
-#include "sim/execute/longest_chain.hpp"
+#include "sim/network/ideal/longest_chain.hpp"
 #include "sim/measure/calibration.hpp"
 #include "sim/study/sweep/journal.hpp"
 #include "topology/census.hpp"

@@ -8,8 +8,7 @@
 
 #include "common/config/short_forms.hpp"
 #include "common/text.hpp"
-#include "sim/network/flow/solvers/simgrid/simgrid_engine.hpp"
-#include "sim/study/engines.hpp"
+#include "sim/network/catalogue/engines.hpp"
 #include "sim/study/study.hpp"
 #include "sim/study/sweep/journal.hpp"
 
@@ -57,7 +56,7 @@ std::vector<std::string> kept_defaults(const Folder& folder, const Points& point
   for (Count point = 0; point < points.size(); ++point) {
     if (points.without_seeds(point) != point) continue;
     const Document document = points.document(point);
-    if (folder.origin().had_simgrid && !has_simgrid() && !value_at(document.root, "simulation.engine")) {
+    if (folder.origin().had_simgrid && !find_engine("simgrid").is_built() && !value_at(document.root, "simulation.engine")) {
       throw bad_input(
           fmt::format("{} began with SimGrid as the default of simulation.engine, and this build has no "
                       "SimGrid. Finish it with a build that has, or choose another --out",
@@ -74,12 +73,13 @@ std::vector<std::string> kept_defaults(const Folder& folder, const Points& point
 }  // namespace
 
 void require_engines(const Points& points) {
-  if (has_simgrid()) return;
+  if (std::ranges::all_of(engine_catalogue(), &EngineInfo::is_built)) return;
   for (Count point = 0; point < points.size(); ++point) {
     const Document document = points.document(point);
     if (!value_at(document.root, "simulation.engine")) continue;
     try {
-      if (const std::optional<Experiment> experiment = experiment_if_valid(document)) require_engine(*experiment);
+      if (const std::optional<Experiment> experiment = experiment_if_valid(document))
+        require_engine(experiment->simulation);
     } catch (const Error& error) {
       throw located(error, document);
     }

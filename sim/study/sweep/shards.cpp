@@ -5,6 +5,7 @@
 #include <queue>
 
 #include "common/random.hpp"
+#include "sim/network/catalogue/engines.hpp"
 #include "sim/study/scenario.hpp"
 
 namespace fabricheck {
@@ -16,7 +17,6 @@ constexpr Count max_to_order = 1000;  // for one shard alone
 // In flows of the flow engine, roughly. Only exact arithmetic is used, so every machine gets the same.
 double estimate_cost(const Document& document) {
   constexpr double overhead = 1000;
-  constexpr double simgrid_slowness = 30;
   try {
     // Reading every point's programs would take long, and theirs are the costly points.
     constexpr double of_program = 1e7;
@@ -47,7 +47,7 @@ double estimate_cost(const Document& document) {
           real(job.sizes.size()) * (real(sizing.formula[Role::endpoint]) +
                                     real(ranks * steps * dimensions.channels * sends) * experiment.routing.connections);
     }
-    const double engine = simulation.engine == EngineKind::flow ? 1 : simgrid_slowness;
+    const double engine = find_engine(simulation.engine).slowness;
     return engine * (overhead + flows * real(1 + experiment.neighbours.size()));
   } catch (const Error&) {
     return overhead;
