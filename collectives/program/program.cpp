@@ -73,19 +73,19 @@ void OperationList::require_no_cycle(const std::vector<Dependency>& dependencies
                               join(places, ", which waits for ")));
 }
 
-void Program::add_rank(std::shared_ptr<const OperationList> list, std::span<const Seat> seats) {
+void Program::add_rank(std::shared_ptr<const OperationList> list, std::span<const Membership> memberships) {
   operations_ += list->size();
   sends_ += list->sends;
   if (lists_.empty() || lists_.back() != list) lists_.push_back(std::move(list));
-  ranks_.push_back({narrow(lists_.size() - 1), narrow(seats_.size())});
-  seats_.insert(seats_.end(), seats.begin(), seats.end());
+  ranks_.push_back({narrow(lists_.size() - 1), narrow(memberships_.size())});
+  memberships_.insert(memberships_.end(), memberships.begin(), memberships.end());
 }
 
 std::vector<Program::GroupCall> Program::group_calls() const {
   std::map<std::pair<std::uint32_t, std::uint32_t>, Count> times;
   for (std::uint32_t rank = 0; rank < ranks(); ++rank) {
     for (const OperationList::CallUse& use : list(rank).calls) {
-      if (const Seat own = seat(rank, use.seat); own.position == 0) times[{own.group, use.call}] += use.times;
+      if (const Membership own = membership(rank, use.membership); own.position == 0) times[{own.group, use.call}] += use.times;
     }
   }
   std::vector<GroupCall> all;
@@ -126,7 +126,7 @@ Program lone_collective(Count ranks, const Call& call) {
   std::vector<Rank>& members = program.groups.emplace_back();
   for (std::uint32_t rank = 0; rank < ranks; ++rank) {
     members.push_back(Rank{rank});
-    program.add_rank(list, std::array{Seat{0, rank}});
+    program.add_rank(list, std::array{Membership{0, rank}});
   }
   return program;
 }

@@ -20,6 +20,12 @@ inline constexpr Count max_program_ranks = Count{1} << 22U;
 enum class ParallelAxis : std::uint8_t { tensor, context, expert, data, pipeline };
 inline constexpr std::size_t parallel_axes = 5;
 
+// The messages and bytes of a program along one of those axes.
+struct AxisTraffic {
+  Count transfers = 0;
+  double bytes = 0;
+};
+
 struct Operation {
   enum class Kind : std::uint8_t { compute, send, receive, collective };
   static constexpr std::uint16_t no_stream = UINT16_MAX;
@@ -27,7 +33,7 @@ struct Operation {
   Kind kind = Kind::compute;
   std::uint16_t stream = no_stream;
   std::uint32_t queue = 0;   // of a send; of a trace's collective, which of its group's with this call, from 1
-  std::int32_t peer = 0;     // of a message, the other rank less this one; of a collective, which of the rank's seats
+  std::int32_t peer = 0;     // of a message, the other rank less this one; of a collective, which of the rank's memberships
   std::uint32_t origin = 0;  // for `OperationList::place`
   std::uint64_t key = 0;     // of a message, what it must share with its partner; of a collective, its call
   double amount = 0;         // the seconds of a compute, or the bytes of a message
@@ -59,7 +65,7 @@ class OperationList {
     auto operator<=>(const Partner&) const = default;
   };
   struct CallUse {
-    std::uint32_t seat, call;
+    std::uint32_t membership, call;
     Count times;
   };
 
@@ -109,7 +115,7 @@ struct Call {
 };
 
 // A rank's place in one of its groups.
-struct Seat {
+struct Membership {
   std::uint32_t group, position;
 };
 
@@ -122,15 +128,15 @@ class Program {
   };
 
   // Adds the next rank.
-  void add_rank(std::shared_ptr<const OperationList> list, std::span<const Seat> seats = {});
+  void add_rank(std::shared_ptr<const OperationList> list, std::span<const Membership> memberships = {});
 
   [[nodiscard]] std::uint32_t ranks() const { return narrow(ranks_.size()); }
   [[nodiscard]] const OperationList& list(std::uint32_t rank) const { return *lists_[ranks_[rank].list]; }
-  [[nodiscard]] Seat seat(std::uint32_t rank, std::uint32_t number) const {
-    return seats_[ranks_[rank].first_seat + number];
+  [[nodiscard]] Membership membership(std::uint32_t rank, std::uint32_t number) const {
+    return memberships_[ranks_[rank].first_membership + number];
   }
-  [[nodiscard]] Seat seat(std::uint32_t rank, const Operation& collective) const {
-    return seat(rank, narrow(collective.peer));
+  [[nodiscard]] Membership membership(std::uint32_t rank, const Operation& collective) const {
+    return membership(rank, narrow(collective.peer));
   }
 
   // Summed over the ranks.
@@ -154,12 +160,12 @@ class Program {
 
  private:
   struct RankEntry {
-    std::uint32_t list, first_seat;
+    std::uint32_t list, first_membership;
   };
 
   std::vector<std::shared_ptr<const OperationList>> lists_;
   std::vector<RankEntry> ranks_;
-  std::vector<Seat> seats_;
+  std::vector<Membership> memberships_;
   Count operations_ = 0, sends_ = 0;
 };
 

@@ -35,14 +35,8 @@ struct ServerFacts {
 // What one rank of a workload stands for.
 enum class RankKind { accelerator, server };
 
-// The messages and bytes of a program along one of its parallel axes.
-struct AxisTraffic {
-  Count transfers = 0;
-  double bytes = 0;
-};
-
 // What a replay tells the workload.
-struct Execution {
+struct ReplayFacts {
   double time = 0;
   double lateness = 0;  // the part of that time which late ranks caused
   std::array<AxisTraffic, parallel_axes> traffic{};
@@ -75,6 +69,7 @@ struct Prediction : Row {
   Caveats caveats{};
   Record variables{};                      // what users' formulas may name, beyond the fabric's
   std::vector<Prediction> alternatives{};  // if it can run in several ways, of which the fastest replay counts
+  double relative_work = 1;                // of its replay, among such alternatives
   std::function<std::string(double gap)> why_schedule_differs{};
   std::optional<TimelineSpec> timeline{};
   std::optional<double> measured{};
@@ -125,7 +120,7 @@ class Workload : public std::enable_shared_from_this<Workload> {
   virtual void verify(const JobContext& /*context*/) const {}
 
   // Adds the values of its columns that need a replay, and a failure for each of its own checks that fails.
-  virtual void report(const Prediction& /*prediction*/, const JobContext& /*context*/, const Execution& /*execution*/,
+  virtual void report(const Prediction& /*prediction*/, const JobContext& /*context*/, const ReplayFacts& /*replay*/,
                       Row& /*row*/) const {}
 
   [[nodiscard]] virtual Columns columns() const { return {}; }

@@ -12,7 +12,7 @@ namespace {
 
 std::string shared_link(const BusyLink& busy, const ResultRow& row, const Fabric& fabric) {
   return fmt::format("; the busiest of them, {}, was shared by {} flows{}", fabric.name(busy.link), busy.flows,
-                     row.prediction.algorithm.is_program() ? "" : fmt::format(" in step {}", busy.step));
+                     row.workload().algorithm() == nullptr ? "" : fmt::format(" in step {}", busy.step));
 }
 
 double scale_up_rate(const Fabric& fabric) {
@@ -33,7 +33,7 @@ std::pair<double, double> port_rates(const Fabric& fabric) {
 std::string why_slower_alone(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
   const double beta = row.prediction.cost.beta;
   const BusyLink& slow = quiet.slow;
-  if (row.prediction.nccl) {
+  if (row.workload().is_nccl()) {
     return fmt::format("some streams are too fast for their links even alone; the busiest link, {}, carries {}",
                        fabric.name(quiet.bottleneck.link), format_bytes_per_second(quiet.bottleneck.capacity));
   }
@@ -61,9 +61,9 @@ std::string why_faster_alone(const ResultRow& row, const ReplaySummary& quiet, c
 std::string why_schedule_differs(const ResultRow& row) {
   const Prediction& prediction = row.prediction;
   const double gap = row.gap(Gap::schedule);
-  if (prediction.algorithm.origin == Origin::catalogue) return reasons_for(gap, prediction.caveats);
-  if (prediction.step) return why_step_differs(*prediction.step, gap);
-  if (prediction.algorithm.is_program()) {
+  if (row.workload().basis() == Basis::catalogue) return reasons_for(gap, prediction.caveats);
+  if (prediction.why_schedule_differs) return prediction.why_schedule_differs(gap);
+  if (row.workload().basis() == Basis::longest_chain) {
     return fmt::format(
         "where every transfer costs just alpha and beta, the operations take {} in the replay's order and with the "
         "schedules of their collectives, and the longest chain by formula is {}",
@@ -94,7 +94,7 @@ std::string cause_of(Gap term, const ResultRow& row, const ReplaySummary& quiet,
         return fmt::format("the replay ends {} than if each transfer took its time alone{}", costs ? "later" : "sooner",
                            quiet.alone_shares_ports ? ", on its share of the port" : "");
       }
-      if (row.prediction.nccl && quiet.slow.link == quiet.shared.link && quiet.slow.link != no_link) {
+      if (row.workload().is_nccl() && quiet.slow.link == quiet.shared.link && quiet.slow.link != no_link) {
         return fmt::format(
             "the channels share links that are slower than the rest; the busiest of them, {}, carries {}",
             fabric.name(quiet.slow.link), format_bytes_per_second(quiet.slow.capacity));
@@ -113,10 +113,10 @@ std::string cause_of(Gap term, const ResultRow& row, const ReplaySummary& quiet,
 void caution_of_bursts(ResultRow& row, const ReplaySummary& summary, const Fabric& fabric) {
   const bool is_slow = summary.slow.link != no_link;
   const BusyLink& busy = is_slow ? summary.slow : summary.with_neighbours;
-  if (!row.prediction.nccl || busy.link == no_link || busy.seconds() <= large_gap * row.simulated) return;
+  if (!row.workload().is_nccl() || busy.link == no_link || busy.seconds() <= large_gap * row.simulated) return;
   if (row.simulated - row.gap(Gap::late) > row.prediction.time * (1 + large_gap)) return;
-  row.explanations.push_back(
-      {Explanation::Kind::caution,
+  row.remarks.push_back(
+      {Remark::Kind::caution,
        fmt::format("{} {}, but has room for the streams' average rate and so costs nothing here. NCCL sends in bursts, "
                    "and would be slower",
                    fabric.name(busy.link), is_slow ? "is slower than the rest" : "carries a neighbour too")});
@@ -134,28 +134,28 @@ std::string reasons_for(double gap, const Caveats& caveats) {
 
 void explain_gaps(ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary, const Fabric& fabric,
                   double tolerance) {
-  const Origin origin = row.prediction.algorithm.origin;
+  const Basis basis = row.workload().basis();
   std::vector<std::string> effects;
   double largest = 0;
   for (std::size_t i = 0; i < gap_names.size(); ++i) {
     const auto term = static_cast<Gap>(i);
     const double gap = row.gaps.at(i);
-    const bool tests_user = term == Gap::schedule && (origin == Origin::formulas || row.prediction.step);
+    const bool tests_user = term == Gap::schedule && basis == Basis::formula;
     if (std::fabs(gap) <=
         (tests_user ? std::clamp(tolerance, tolerance::replay, large_gap) : large_gap) * row.prediction.time)
       continue;
-    if (term == Gap::schedule && origin == Origin::catalogue && !row.prediction.allows(gap))
+    if (term == Gap::schedule && basis == Basis::catalogue && !row.prediction.allows(gap))
       continue;  // no caveat explains a defect
     largest = std::max(largest, std::fabs(gap));
     effects.push_back(fmt::format("{} {}{} {}", gap_names.at(i), gap > 0 ? "add" : "save",
                                   term == Gap::neighbours ? "" : "s", format_seconds(std::fabs(gap), 3)));
-    row.explanations.push_back(
-        {Explanation::Kind::term, effects.back() + ": " + cause_of(term, row, quiet, summary, fabric), term});
+    row.remarks.push_back(
+        {Remark::Kind::cause, effects.back() + ": " + cause_of(term, row, quiet, summary, fabric), std::string(gap_names.at(i))});
   }
   caution_of_bursts(row, summary, fabric);
-  if (row.verdict == Verdict::match && largest > 2 * std::fabs(row.simulated - row.prediction.time)) {
-    row.explanations.push_back(
-        {Explanation::Kind::cancellation, "it is a match in which large terms cancel: " + join(effects, ", ")});
+  if (row.verdict() == Verdict::match && largest > 2 * std::fabs(row.simulated - row.prediction.time)) {
+    row.remarks.push_back(
+        {Remark::Kind::cancellation, "it is a match in which large terms cancel: " + join(effects, ", ")});
   }
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "common/instant.hpp"
 #include "common/text.hpp"
 #include "common/tolerances.hpp"
 #include "sim/analysis/explain.hpp"

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "common/tolerances.hpp"
-#include "sim/analysis/chaos.hpp"
 #include "sim/analysis/explain.hpp"
 
 namespace fabricheck {
@@ -30,13 +29,13 @@ void require_declared_gap(ResultRow& row) {
                         time(least), least == most ? "" : " to " + time(most)));
 }
 
-Execution execution_of(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
-  Execution execution{
-      .time = row.simulated, .lateness = row.gap(Gap::late), .busiest_seconds = quiet.in_network.seconds()};
-  for (std::size_t axis = 0; axis < parallel_axes; ++axis)
-    execution.traffic.at(axis) = {quiet.traffic.at(axis).transfers, quiet.traffic.at(axis).bytes};
-  if (quiet.in_network.link != no_link) execution.busiest_tier = name_of(fabric.link_class(quiet.in_network.link).tier);
-  return execution;
+ReplayFacts facts_of(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
+  ReplayFacts facts{.time = row.simulated,
+                    .lateness = row.gap(Gap::late),
+                    .traffic = quiet.traffic,
+                    .busiest_seconds = quiet.in_network.seconds()};
+  if (quiet.in_network.link != no_link) facts.busiest_tier = name_of(fabric.link_class(quiet.in_network.link).tier);
+  return facts;
 }
 
 }  // namespace
@@ -63,10 +62,10 @@ ResultRow check_row(const Prediction& prediction, const JobContext& context, con
   row.peak_flows = summary.peak_flows;
   if (summary.bottleneck.link != no_link) row.bottleneck = fabric.name(summary.bottleneck.link);
 
-  const Clocks& clocks = quiet.clocks;
+  const ReferenceTimes& reference = quiet.reference;
   const std::array<double, gap_names.size() + 1> timings{
-      prediction.time,       clocks[Clocks::ideal],          clocks[Clocks::own_latency],
-      clocks[Clocks::alone], clocks[Clocks::alone_and_late], quiet.time,
+      prediction.time,       reference[ReferenceTimes::ideal],          reference[ReferenceTimes::own_latency],
+      reference[ReferenceTimes::alone], reference[ReferenceTimes::alone_and_late], quiet.time,
       summary.time};
   for (std::size_t i = 0; i < row.gaps.size(); ++i) {
     const double gap = timings.at(i + 1) - timings.at(i);
@@ -76,25 +75,10 @@ ResultRow check_row(const Prediction& prediction, const JobContext& context, con
   row.is_match = std::fabs(row.simulated - prediction.time) <= tolerance * prediction.time;
   require_declared_gap(row);
   explain_gaps(row, quiet, summary, fabric, tolerance);
-  prediction.workload->report(prediction, context, execution_of(row, quiet, fabric), row);
+  prediction.workload->report(prediction, context, facts_of(row, quiet, fabric), row);
   require_audit(row, summary, "the audit");
   if (quiet.audit_failure != summary.audit_failure) require_audit(row, quiet, "the audit without the neighbours");
   return row;
-}
-
-void compare_engines(ResultRow& row, const ReplaySummary& simgrid, const ReplaySummary& flow, double tolerance,
-                     double spread) {
-  require_audit(row, flow, "the flow engine's audit");
-  if (std::fabs(simgrid.time - flow.time) <= tolerance * simgrid.time) {
-    if (std::fabs(simgrid.load_digest - flow.load_digest) <= tolerance::long_sum * simgrid.load_digest) return;
-    row.remarks.push_back({Remark::Kind::caution,
-                           "the engines agree on the time but not on the links' loads, which depend on rounding "
-                           "here. Trust neither those nor the split of the gap"});
-    return;
-  }
-  if (chaos_explains(flow.time, simgrid.time, spread)) return;
-  fail(row, fmt::format("the engines differ by more than the tolerance: SimGrid says {} and the flow engine {}",
-                        format_seconds(simgrid.time, 13), format_seconds(flow.time, 13)));
 }
 
 }  // namespace fabricheck

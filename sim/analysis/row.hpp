@@ -7,8 +7,7 @@
 
 #include "collectives/workloads/workload.hpp"
 #include "sim/analysis/verdict.hpp"
-#include "sim/network/flow/replay.hpp"
-#include "sim/network/flow/replay_audit.hpp"
+#include "sim/network/summary.hpp"
 
 namespace fabricheck {
 
@@ -53,10 +52,5 @@ struct ResultRow : Row {
 // `quiet` is the replay without the neighbours; where there are none it is `summary` again.
 ResultRow check_row(const Prediction& prediction, const JobContext& context, const ReplaySummary& quiet,
                     const ReplaySummary& summary, std::string engine, double tolerance, const Fabric& fabric);
-
-// Makes the row a mismatch if the flow engine's summary fails its audit, or differs from SimGrid's by more than
-// `tolerance` and by more than chaos explains. `spread` is as in chaos.hpp, and 0 where it was not measured.
-void compare_engines(ResultRow& row, const ReplaySummary& simgrid, const ReplaySummary& flow, double tolerance,
-                     double spread);
 
 }  // namespace fabricheck

@@ -10,6 +10,7 @@
 #include "collectives/workloads/workload.hpp"
 #include "sim/analysis/claims.hpp"
 #include "sim/analysis/constraint.hpp"
+#include "sim/network/model.hpp"
 #include "sim/placement/placement.hpp"
 #include "topology/faults.hpp"
 #include "topology/routing/policy.hpp"
@@ -50,14 +51,6 @@ struct LateRank {
   Count rank;
   Duration delay;
   std::string key;  // for messages
-};
-
-struct SimulationSpec {
-  EngineKind engine = EngineKind::flow;
-  Pacing pacing = Pacing::rendezvous;
-  bool fast_forward = true;
-  double tolerance = 0;
-  std::optional<double> rate_tolerance;
 };
 
 struct SearchSpec {

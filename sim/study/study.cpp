@@ -7,9 +7,9 @@
 
 #include "common/tolerances.hpp"
 #include "sim/analysis/counts.hpp"
+#include "sim/network/catalogue/engines.hpp"
 #include "sim/study/claim_checks.hpp"
 #include "sim/study/conditions.hpp"
-#include "sim/study/engines.hpp"
 #include "sim/study/simulations.hpp"
 #include "topology/census.hpp"
 #include "topology/family.hpp"
@@ -96,7 +96,7 @@ StudyResult build_experiment(Scenario& scenario) {
 }
 
 PreparedRun prepare(Scenario& scenario) {
-  require_engine(scenario.experiment);
+  require_engine(scenario.experiment.simulation);
   scenario.experiment.fabric.family->require_runnable(scenario.experiment.fabric);
   PreparedRun run{ReplaySetup(scenario), from_census(scenario)};
   run.result.add_findings(run.setup.findings);
@@ -105,7 +105,10 @@ PreparedRun prepare(Scenario& scenario) {
   return run;
 }
 
-void validate_experiment(Scenario& scenario) { require_routes(prepare(scenario).setup); }
+void validate_experiment(Scenario& scenario) {
+  const PreparedRun run = prepare(scenario);
+  require_routes(run.setup, scenario.predictions());
+}
 
 StudyResult run_experiment(Scenario& scenario, const RunOptions& options) {
   PreparedRun run = prepare(scenario);

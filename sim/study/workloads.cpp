@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "sim/execute/longest_chain.hpp"
+#include "sim/network/ideal/longest_chain.hpp"
 #include "sim/placement/jobs.hpp"
 
 namespace fabricheck {

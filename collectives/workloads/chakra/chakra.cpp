@@ -87,7 +87,7 @@ class ChakraReader {
 
     std::vector<Operation> operations;
     std::vector<Dependency> dependencies;
-    seats_.clear();
+    memberships_.clear();
     for (const bool is_first_pass : {true, false}) {  // a group may be defined after its first use
       for (std::uint32_t number = 0; number < trace.nodes.size(); ++number) {
         try {
@@ -113,7 +113,7 @@ class ChakraReader {
     require_within_limits(program_.operations() + operations.size(), dependencies_ += dependencies.size(),
                           [&file] { return file; });
     number_collectives(operations, dependencies);
-    program_.add_rank(std::make_shared<const OperationList>(std::move(operations), dependencies, place_of), seats_);
+    program_.add_rank(std::make_shared<const OperationList>(std::move(operations), dependencies, place_of), memberships_);
   }
 
   Program finish(std::vector<std::string>& notes) && {
@@ -213,12 +213,12 @@ class ChakraReader {
     const auto& [name, collective] = comm_types.at(static_cast<Count>(node.comm_type.value_or(0)));
     const std::uint32_t group = group_named(node.pg_name.empty() ? "0" : node.pg_name);
     const std::vector<Rank>& members = program_.groups[group];
-    auto seat = std::ranges::find(seats_, group, &Seat::group);
-    if (seat == seats_.end()) {
+    auto membership = std::ranges::find(memberships_, group, &Membership::group);
+    if (membership == memberships_.end()) {
       const auto member = std::ranges::find(members, Rank{program_.ranks()});
       if (member == members.end())
         throw bad_input(fmt::format("rank {} is not in the group {}", program_.ranks(), in_quotes(node.pg_name)));
-      seat = seats_.insert(seat, {group, narrow(member - members.begin())});
+      membership = memberships_.insert(membership, {group, narrow(member - members.begin())});
     }
     operation.stream = in_communication;
     if (members.size() == 1) return;
@@ -229,7 +229,7 @@ class ChakraReader {
     const auto [call, is_new] = calls_.try_emplace({*collective, size}, program_.calls.size());
     if (is_new) program_.calls.push_back({algorithms_.at(index(*collective)), size});
     operation.kind = Operation::Kind::collective;
-    operation.peer = static_cast<std::int32_t>(seat - seats_.begin());
+    operation.peer = static_cast<std::int32_t>(membership - memberships_.begin());
     operation.key = call->second;
   }
 
@@ -258,7 +258,7 @@ class ChakraReader {
   ChakraGroups named_groups_;
   std::map<std::string, std::uint32_t> group_numbers_;
   std::map<std::pair<Collective, Bytes>, std::uint32_t> calls_;
-  std::vector<Seat> seats_;  // of the rank being read
+  std::vector<Membership> memberships_;  // of the rank being read
   std::shared_ptr<std::unordered_set<std::string>> names_ = std::make_shared<std::unordered_set<std::string>>();
   Count dependencies_ = 0, untimed_ = 0;
   bool has_used_flops_ = false;

@@ -75,6 +75,7 @@ class MscclWorkload : public Workload {
     if (!slices_) return predict_fastest(context);
     Prediction prediction = Workload::predict(context);
     prediction.fields = {{column::slices, *slices_}};
+    prediction.relative_work = real(*slices_);
     return prediction;
   }
 

@@ -29,7 +29,7 @@ std::vector<Pass> passes_of(const TrainingLayout& layout, Count stage) {
 // The operations of one stage. Each waits for the one before, but nothing need wait for a send.
 class StageList {
  public:
-  // Gives a collective its seat and its call, or nothing to leave it out.
+  // Gives a collective its membership and its call, or nothing to leave it out.
   using Resolve = std::function<std::optional<Operation>(const Work& work)>;
 
   StageList(const TrainingLayout& layout, Count stage, Count stride, Resolve resolve)
@@ -123,11 +123,11 @@ class StageList {
   std::uint32_t origin_ = 0, last_ = none, last_send_ = none;
 };
 
-// A rank has a seat for each kind of group, and then one for each collective at a barrier.
+// A rank has a membership for each kind of group, and then one for each collective at a barrier.
 class StepBuilder {
  public:
   StepBuilder(const TrainingLayout& layout, const AlgorithmsByCollective& algorithms)
-      : layout_(layout), algorithms_(algorithms), seats_(layout.ranks) {
+      : layout_(layout), algorithms_(algorithms), memberships_(layout.ranks) {
     for (const GroupKind group : group_kinds) {
       if (layout.size_of(group) == 1) continue;
       for (std::vector<Rank>& members : layout.groups_of(group)) add_group(std::move(members), index(group));
@@ -145,19 +145,19 @@ class StepBuilder {
       list.add_closing(has_barrier ? at_barrier : list.resolved(closing_work(layout_, stage)));
       lists.push_back(std::move(list).finish());
     }
-    for (Count rank = 0; rank < layout_.ranks; ++rank) program_.add_rank(lists[layout_.stage_of(rank)], seats_[rank]);
+    for (Count rank = 0; rank < layout_.ranks; ++rank) program_.add_rank(lists[layout_.stage_of(rank)], memberships_[rank]);
     return std::move(program_);
   }
 
  private:
-  void add_group(std::vector<Rank> members, std::size_t seat) {
+  void add_group(std::vector<Rank> members, std::size_t membership) {
     for (std::uint32_t position = 0; position < members.size(); ++position)
-      seats_[index(members[position])].at(seat) = {narrow(program_.groups.size()), position};
+      memberships_[index(members[position])].at(membership) = {narrow(program_.groups.size()), position};
     program_.groups.push_back(std::move(members));
   }
 
-  static Operation collective_at(std::size_t seat, std::size_t call) {
-    return {.kind = Operation::Kind::collective, .peer = static_cast<std::int32_t>(seat), .key = call};
+  static Operation collective_at(std::size_t membership, std::size_t call) {
+    return {.kind = Operation::Kind::collective, .peer = static_cast<std::int32_t>(membership), .key = call};
   }
 
   Operation operation_of(const Work& work) {
@@ -191,7 +191,7 @@ class StepBuilder {
   const TrainingLayout& layout_;
   const AlgorithmsByCollective& algorithms_;
   Program program_;
-  std::vector<std::array<Seat, group_kinds.size() + most_closing>> seats_;  // by rank
+  std::vector<std::array<Membership, group_kinds.size() + most_closing>> memberships_;  // by rank
   std::map<std::tuple<GroupKind, Collective, Bytes>, std::size_t> calls_;
 };
 

@@ -86,17 +86,17 @@ class TrainingWorkload : public Workload {
     return prediction;
   }
 
-  void report(const Prediction& prediction, const JobContext& context, const Execution& execution,
+  void report(const Prediction& prediction, const JobContext& context, const ReplayFacts& replay,
               Row& row) const override {
     const double without_network = context.ideal_time(lone_pipeline({spec_, prediction.ranks}), {0, HUGE_VAL}, {});
-    const auto per_second = [&execution](double amount) { return execution.time > 0 ? amount / execution.time : 0; };
+    const auto per_second = [&replay](double amount) { return replay.time > 0 ? amount / replay.time : 0; };
     append(row.fields,
-           {{column::network_share, per_second(std::max(0.0, execution.time - execution.lateness - without_network))},
+           {{column::network_share, per_second(std::max(0.0, replay.time - replay.lateness - without_network))},
             {column::tokens_per_second, per_second(real(spec_.global_batch) * real(spec_.sequence))},
-            {column::busiest_tier, or_null(execution.busiest_tier)},
-            {column::busiest_load, per_second(execution.busiest_seconds)}});
+            {column::busiest_tier, or_null(replay.busiest_tier)},
+            {column::busiest_load, per_second(replay.busiest_seconds)}});
     for (std::size_t axis = 0; axis < parallel_axes; ++axis)
-      report_traffic(prediction.fields, axis, execution.traffic.at(axis), row);
+      report_traffic(prediction.fields, axis, replay.traffic.at(axis), row);
   }
 
   [[nodiscard]] std::string details(const Prediction& prediction, const Record& row,
