@@ -58,6 +58,11 @@ function(fabricheck_library target)
   target_link_libraries(${target} PRIVATE fmt::fmt)
 endfunction()
 
+# For code in which no run spends long. It then compiles much sooner.
+function(fabricheck_optimise_less target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+endfunction()
+
 # Lets a program find the SimGrid module in the build folder, if there is one.
 function(fabricheck_uses_simgrid target)
   if(NOT TARGET fabricheck_simgrid)

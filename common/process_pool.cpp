@@ -226,30 +226,4 @@ unsigned allowed_cores() {
   return static_cast<unsigned>(cores);
 }
 
-std::vector<std::string> run_in_children(const std::vector<Task>& tasks, unsigned at_once,
-                                         const std::function<void(const std::vector<double>&)>& on_progress) {
-  const auto progress = shared_numbers(tasks.size());
-  const auto work = [&](const std::string& request) {
-    const std::size_t task = std::stoul(request);
-    return tasks[task].work([&](double done) { progress.get()[task].store(done, std::memory_order_relaxed); });
-  };
-  ProcessPool pool(work, ProcessPool::Children::one_task_each);
-  std::vector<std::string> replies(tasks.size());
-  for (std::size_t next = 0; next < tasks.size() || pool.busy() > 0;) {
-    for (; next < tasks.size() && pool.busy() < std::max(1U, at_once); ++next) {
-      pool.submit(std::to_string(next), [&, task = next](TaskOutcome outcome) {
-        const Error& error = outcome.error;
-        if (error.status() == Status::unfinished)
-          throw unfinished(tasks[task].name + " could not finish: " + error.what(), error.cause());
-        if (outcome.kind != TaskOutcome::Kind::replied) throw Error(error);
-        replies[task] = std::move(outcome.reply);
-        progress.get()[task] = 1;
-      });
-    }
-    pool.wait();
-    if (on_progress) on_progress({progress.get(), progress.get() + tasks.size()});
-  }
-  return replies;
-}
-
 }  // namespace fabricheck

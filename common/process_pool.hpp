@@ -63,16 +63,4 @@ class ProcessPool {
   std::list<Child> busy_, idle_;
 };
 
-struct Task {
-  std::string name;  // for messages
-
-  // Runs in the child. It may report its progress, from 0 to 1, and returns the bytes that the parent gets.
-  std::function<std::string(const std::function<void(double)>& on_progress)> work;
-};
-
-// Runs each task in a child of its own, `at_once` at a time, and returns what they return. `on_progress` hears how far
-// each has come, several times a second. The first failure is thrown, and stops the other children.
-std::vector<std::string> run_in_children(const std::vector<Task>& tasks, unsigned at_once,
-                                         const std::function<void(const std::vector<double>&)>& on_progress);
-
 }  // namespace fabricheck

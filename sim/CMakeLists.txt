@@ -1,11 +1,18 @@
-fabricheck_library(fabricheck_sim execute network placement analysis experiment measure study output page)
+fabricheck_library(fabricheck_sim execute network placement)
 # In a large unit the compiler stops inlining before it comes to these inner loops.
 set_source_files_properties(network/flow/replay.cpp network/flow/solvers/max_min/max_min_solver.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(
   fabricheck_sim
   PUBLIC fabricheck_topology fabricheck_collectives
-  PRIVATE nlohmann_json::nlohmann_json Boost::headers ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+
+fabricheck_library(fabricheck_study analysis experiment measure study output page)
+fabricheck_optimise_less(fabricheck_study)
+target_link_libraries(
+  fabricheck_study
+  PUBLIC fabricheck_sim
+  PRIVATE nlohmann_json::nlohmann_json Boost::headers)
 
 # The only target that links SimGrid; its header says why it stands apart.
 if(fabricheck_has_simgrid)
@@ -19,8 +26,9 @@ endif()
 add_executable(fabricheck_cli)
 fabricheck_add_folders(fabricheck_cli cli)
 fabricheck_configure_source(fabricheck_cli)
+fabricheck_optimise_less(fabricheck_cli)
 fabricheck_uses_simgrid(fabricheck_cli)
-target_link_libraries(fabricheck_cli PRIVATE fabricheck_sim CLI11::CLI11 fmt::fmt)
+target_link_libraries(fabricheck_cli PRIVATE fabricheck_study CLI11::CLI11 fmt::fmt)
 set_target_properties(fabricheck_cli PROPERTIES OUTPUT_NAME fabricheck RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # The library for other programs. It is shared, so that they need none of our dependencies but Boost's headers.
@@ -29,5 +37,5 @@ add_library(fabricheck::fabricheck ALIAS fabricheck)
 fabricheck_configure_source(fabricheck)
 fabricheck_uses_simgrid(fabricheck)
 target_include_directories(fabricheck PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(fabricheck PUBLIC Boost::headers PRIVATE fabricheck_sim)
+target_link_libraries(fabricheck PUBLIC Boost::headers PRIVATE fabricheck_study)
 set_target_properties(fabricheck PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -11,7 +11,7 @@ add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_sources})
 fabricheck_configure(unit_tests)
 fabricheck_uses_simgrid(unit_tests)
 target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests PRIVATE fabricheck_sim fmt::fmt GTest::gmock_main rapidcheck)
+target_link_libraries(unit_tests PRIVATE fabricheck_study fmt::fmt GTest::gmock_main rapidcheck)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

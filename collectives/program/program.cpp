@@ -35,11 +35,11 @@ void OperationList::take_stock() {
     const Operation& operation = operations_[number];
     if (waits(number) == 0) roots.push_back(number);
     if (operation.stream != Operation::no_stream) streams = std::max(streams, operation.stream + 1U);
-    if (operation.kind == Operation::Kind::collective) ++uses[{narrow(operation.peer), narrow(operation.key)}];
-    if (operation.kind != Operation::Kind::send || operation.peer == 0) continue;
+    if (operation.kind == Operation::Kind::collective) ++uses[{operation.membership(), operation.call()}];
+    if (operation.kind != Operation::Kind::send || operation.peer() == 0) continue;
     ++sends;
-    queues = std::max(queues, operation.queue + 1);
-    peers.insert({operation.peer, operation.queue});
+    queues = std::max(queues, operation.queue() + 1);
+    peers.insert({operation.peer(), operation.queue()});
   }
   partners.assign(peers.begin(), peers.end());
   for (const auto& [use, times] : uses) calls.push_back({use.first, use.second, times});
@@ -106,20 +106,20 @@ std::string Program::describe(std::uint32_t rank, std::uint32_t operation) const
   const Operation& own = list(rank)[operation];
   std::string what = "computation";
   if (own.kind == Operation::Kind::collective) {
-    const Call& call = calls[own.key];
+    const Call& call = calls[own.call()];
     what = fmt::format("{} of {}", name_of(call.algorithm.collective), counted(call.size, "byte"));
   } else if (own.kind != Operation::Kind::compute) {
     const bool is_send = own.kind == Operation::Kind::send;
     what = fmt::format("{} of {} {} rank {} with tag {}", is_send ? "send" : "receive",
-                       counted(static_cast<Count>(own.amount), "byte"), is_send ? "to" : "from", own.peer_of(rank),
-                       own.key);
+                       counted(static_cast<Count>(own.bytes()), "byte"), is_send ? "to" : "from", own.peer_of(rank),
+                       own.tag());
   }
   return fmt::format("rank {}'s {} ({})", rank, what, list(rank).place(operation));
 }
 
 Program lone_collective(Count ranks, const Call& call) {
   const auto list =
-      std::make_shared<const OperationList>(std::vector{Operation{Operation::Kind::collective}},
+      std::make_shared<const OperationList>(std::vector{Operation::collective(0, 0)},
                                             std::vector<Dependency>(), [](std::uint32_t) { return "job"; });
   Program program;
   program.calls = {call};

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "collectives/algorithm.hpp"
+#include "common/invariant.hpp"
 
 namespace fabricheck {
 
@@ -32,13 +33,62 @@ struct Operation {
 
   Kind kind = Kind::compute;
   std::uint16_t stream = no_stream;
-  std::uint32_t queue = 0;   // of a send; of a trace's collective, which of its group's with this call, from 1
-  std::int32_t peer = 0;     // of a message, the other rank less this one; of a collective, which of the rank's memberships
   std::uint32_t origin = 0;  // for `OperationList::place`
-  std::uint64_t key = 0;     // of a message, what it must share with its partner; of a collective, its call
-  double amount = 0;         // the seconds of a compute, or the bytes of a message
 
-  [[nodiscard]] std::uint32_t peer_of(std::uint32_t rank) const { return rank + static_cast<std::uint32_t>(peer); }
+  static Operation compute(double seconds, std::uint16_t stream = no_stream) {
+    Operation operation;
+    operation.stream = stream;
+    operation.amount_ = seconds;
+    return operation;
+  }
+
+  // A send or a receive. `peer` is the other rank less this one, and the two match if their tags are equal.
+  static Operation message(Kind kind, std::int32_t peer, std::uint64_t tag, double bytes, std::uint32_t queue = 0) {
+    Operation operation;
+    operation.kind = kind;
+    operation.queue_ = queue;
+    operation.peer_ = peer;
+    operation.key_ = tag;
+    operation.amount_ = bytes;
+    return operation;
+  }
+
+  // `membership` is the number of the group among those of the rank.
+  static Operation collective(std::size_t membership, std::size_t call) {
+    return message(Kind::collective, static_cast<std::int32_t>(membership), call, 0);
+  }
+
+  // In a trace, the sequence counts from 1 the group's collectives that have this call. Elsewhere it is 0.
+  void set_sequence(std::uint32_t sequence) { queue_ = given(is_collective(), sequence); }
+
+  [[nodiscard]] bool is_message() const { return kind == Kind::send || kind == Kind::receive; }
+
+  [[nodiscard]] double seconds() const { return given(kind == Kind::compute, amount_); }
+
+  [[nodiscard]] double bytes() const { return given(is_message(), amount_); }
+  [[nodiscard]] std::uint64_t tag() const { return given(is_message(), key_); }
+  [[nodiscard]] std::uint32_t queue() const { return given(is_message(), queue_); }
+  [[nodiscard]] std::int32_t peer() const { return given(is_message(), peer_); }
+  [[nodiscard]] std::uint32_t peer_of(std::uint32_t rank) const { return rank + static_cast<std::uint32_t>(peer()); }
+
+  [[nodiscard]] std::uint32_t membership() const { return given(is_collective(), static_cast<std::uint32_t>(peer_)); }
+  [[nodiscard]] std::uint32_t call() const { return given(is_collective(), static_cast<std::uint32_t>(key_)); }
+  [[nodiscard]] std::uint32_t sequence() const { return given(is_collective(), queue_); }
+
+ private:
+  [[nodiscard]] bool is_collective() const { return kind == Kind::collective; }
+
+  template <class Value>
+  static Value given(bool is_of_this_kind, Value value) {
+    FABRICHECK_DEBUG_ASSERT(is_of_this_kind);
+    return value;
+  }
+
+  // The kinds share these, since a program may have millions of operations.
+  std::uint32_t queue_ = 0;
+  std::int32_t peer_ = 0;
+  std::uint64_t key_ = 0;
+  double amount_ = 0;
 };
 
 constexpr std::int32_t relative_peer(Count rank, Count peer) { return static_cast<std::int32_t>(peer - rank); }
@@ -136,7 +186,7 @@ class Program {
     return memberships_[ranks_[rank].first_membership + number];
   }
   [[nodiscard]] Membership membership(std::uint32_t rank, const Operation& collective) const {
-    return membership(rank, narrow(collective.peer));
+    return membership(rank, collective.membership());
   }
 
   // Summed over the ranks.

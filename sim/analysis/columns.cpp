@@ -7,8 +7,7 @@
 namespace fabricheck {
 namespace {
 
-constexpr Table::Align left = Table::Align::left;
-constexpr const char *alpha = "alpha_s", *beta = "beta_Bps", *algorithm_bandwidth = "algbw_GBps",
+constexpr const char *alpha_s = "alpha_s", *beta_bps = "beta_Bps", *algorithm_bandwidth = "algbw_GBps",
                      *transfers = "transfers", *transfers_replayed = "transfers_replayed",
                      *peak_flows = "peak_flows_per_link", *bottleneck = "bottleneck",
                      *measured_model_error = "measured_model_error";
@@ -27,8 +26,8 @@ Table::Cell row_verdict_cell(const Record& row) { return verdict_cell(plain_text
 Record predicted_values(const Prediction& prediction) {
   Record values = key_fields(*prediction.workload);
   append(values, {{column::ranks, prediction.ranks},
-                  {alpha, prediction.cost.alpha},
-                  {beta, prediction.cost.beta},
+                  {alpha_s, prediction.cost.alpha},
+                  {beta_bps, prediction.cost.beta},
                   {column::model, prediction.time},
                   {column::measured, or_null(prediction.measured)},
                   {measured_model_error, or_null(relative_error(prediction.time, prediction.measured.value_or(0)))},
@@ -49,18 +48,18 @@ Columns common_columns(bool has_sizes) {
       {.name = column::algorithm,
        .is_text = true,
        .is_predicted = true,
-       .display = {{10, {has_sizes ? "algorithm" : "workload", left}, name_cell}}},
+       .display = {{10, {has_sizes ? "algorithm" : "workload", Table::Align::left}, name_cell}}},
       {.name = column::ranks, .is_predicted = true},
       {.name = column::size, .is_predicted = true, .display = if_sized({20, {"size"}, size_cell})},
       {.name = column::engine, .is_text = true},
-      {alpha},
-      {beta},
+      {alpha_s},
+      {beta_bps},
       {.name = column::model, .is_predicted = true, .display = time_display(30, "predicted", column::model)},
       {.name = column::simulated, .display = time_display(40, "simulated", column::simulated)},
       {.name = column::error, .display = number_display(50, "error", column::error, format_percent)}};
   for (std::size_t term = 0; term < gap_names.size(); ++term) columns.push_back({column::gap(term)});
   columns.insert(columns.end(),
-                 {{.name = column::verdict, .is_text = true, .display = {{70, {"verdict", left}, row_verdict_cell}}},
+                 {{.name = column::verdict, .is_text = true, .display = {{70, {"verdict", Table::Align::left}, row_verdict_cell}}},
                   {algorithm_bandwidth},
                   {.name = column::bus_bandwidth,
                    .display = if_sized(number_display(60, "bus GB/s", column::bus_bandwidth, two_decimals))},

@@ -8,6 +8,7 @@
 #include "collectives/workloads/workload.hpp"
 #include "sim/analysis/verdict.hpp"
 #include "sim/network/summary.hpp"
+#include "topology/fabric.hpp"
 
 namespace fabricheck {
 

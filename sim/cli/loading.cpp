@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/config/key_reader.hpp"
 #include "common/inputs.hpp"
 #include "common/text.hpp"
 
@@ -75,5 +76,13 @@ Sweep sweep_of(const Arguments& arguments, const Document& document, Console& co
 }
 
 unsigned workers_for(const Arguments& arguments) { return arguments.jobs != 0 ? arguments.jobs : allowed_cores(); }
+
+std::size_t choice_of(std::string_view option, std::string_view key, const std::string& text) {
+  try {
+    return match_choice(text, find_key(key)->choices);
+  } catch (const Error& error) {
+    throw bad_input(fmt::format("{}: {}", option, error.what()));
+  }
+}
 
 }  // namespace fabricheck

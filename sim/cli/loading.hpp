@@ -36,6 +36,9 @@ void finish_report(const Report& report, std::optional<OutputFile>& page, Consol
 unsigned workers_for(const Arguments& arguments);
 TaskLimits limits_of(const Arguments& arguments);
 
+// The number of the text among the choices of a key. An option takes the same names as its key.
+std::size_t choice_of(std::string_view option, std::string_view key, const std::string& text);
+
 // Empty if the option was not given.
 template <class Parse>
 auto parse_option(std::string_view option, const std::string& text, Parse parse)

@@ -16,8 +16,8 @@ std::vector<ActivityId> Activities::under_way() const {
 Mailboxes::Address Mailboxes::address_of(ActivityId id) const {
   const Operation& operation = operation_of(id);
   const std::uint32_t rank = activities_[id].rank;
-  if (operation.kind == Operation::Kind::send) return {rank, operation.peer_of(rank), operation.key};
-  return {operation.peer_of(rank), rank, operation.key};
+  if (operation.kind == Operation::Kind::send) return {rank, operation.peer_of(rank), operation.tag()};
+  return {operation.peer_of(rank), rank, operation.tag()};
 }
 
 ActivityId Mailboxes::match(ActivityId id) {

@@ -73,7 +73,7 @@ class DeadlockSearch {
     }
     if (own.kind == Operation::Kind::receive) {
       return holder_of(own.peer_of(activity.rank), [&](const Operation& other) {
-        return other.kind == Operation::Kind::send && other.peer == -own.peer && other.key == own.key;
+        return other.kind == Operation::Kind::send && other.peer() == -own.peer() && other.tag() == own.tag();
       });
     }
     const std::uint32_t absentee = absentee_of(id);

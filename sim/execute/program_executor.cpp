@@ -11,7 +11,7 @@ Count by_rank_and_operation(std::uint32_t rank, std::uint32_t operation) { retur
 
 // A trace numbers its collectives, since its ranks may have them ready in different orders.
 bool is_numbered_collective(const Operation& operation) {
-  return operation.kind == Operation::Kind::collective && operation.queue != 0;
+  return operation.kind == Operation::Kind::collective && operation.sequence() != 0;
 }
 
 }  // namespace
@@ -125,12 +125,12 @@ bool ProgramExecutor::is_in_turn(const Activity& activity) const {
   const Count place = group.begun[membership.position] - group.first_open;
   if (place == group.open.size()) return true;
   const Operation& next = program_.list(group.open[place].rank)[group.open[place].operation];
-  if (next.key == operation.key && next.queue == operation.queue) return true;
+  if (next.call() == operation.call() && next.sequence() == operation.sequence()) return true;
   const std::vector<OperationList::CallUse>& calls = program_.list(activity.rank).calls;
-  const auto seat_and_call = [](const OperationList::CallUse& use) { return std::pair(use.membership, use.call); };
-  const std::pair wanted(narrow(operation.peer), narrow(next.key));
-  const auto use = std::ranges::lower_bound(calls, wanted, {}, seat_and_call);
-  return use == calls.end() || seat_and_call(*use) != wanted || use->times < next.queue;
+  const auto group_and_call = [](const OperationList::CallUse& use) { return std::pair(use.membership, use.call); };
+  const std::pair wanted(operation.membership(), next.call());
+  const auto use = std::ranges::lower_bound(calls, wanted, {}, group_and_call);
+  return use == calls.end() || group_and_call(*use) != wanted || use->times < next.sequence();
 }
 
 // Takes the earliest listed of the ready operations that are in turn; none if there is none.
@@ -176,11 +176,11 @@ void ProgramExecutor::begin(ActivityId id) {
   release_successors(activity, true);
   if (operation.kind == Operation::Kind::collective) return begin_collective(id, operation);
   if (operation.kind != Operation::Kind::compute) return begin_message(id, operation);
-  activity.reference = activity.reference + ReferenceTimes::all(operation.amount);
-  if (operation.amount == 0) return ending_.push_back(id);
-  timers_.push(now_ + operation.amount, id);
+  activity.reference = activity.reference + ReferenceTimes::all(operation.seconds());
+  if (operation.seconds() == 0) return ending_.push_back(id);
+  timers_.push(now_ + operation.seconds(), id);
   if (options_.on_computation)
-    options_.on_computation({activity.rank, activity.operation, now_, now_ + operation.amount});
+    options_.on_computation({activity.rank, activity.operation, now_, now_ + operation.seconds()});
 }
 
 void ProgramExecutor::begin_message(ActivityId id, const Operation& operation) {
@@ -189,7 +189,7 @@ void ProgramExecutor::begin_message(ActivityId id, const Operation& operation) {
     const ActivityId send_id = is_send ? id : partner;
     Activity& send = activities_[send_id];
     const Activity& receive = activities_[send.next = is_send ? partner : id];
-    if (operation_of(send).amount != operation_of(receive).amount) {
+    if (operation_of(send).bytes() != operation_of(receive).bytes()) {
       throw bad_input(fmt::format("the sizes differ: {} meets {}", program_.describe(send.rank, send.operation),
                                   program_.describe(receive.rank, receive.operation)));
     }
@@ -198,9 +198,9 @@ void ProgramExecutor::begin_message(ActivityId id, const Operation& operation) {
   }
   if (!is_send) return;
   if (program_.is_buffered) end(activities_[id]);
-  if (operation.peer == 0) return arrive(id);
+  if (operation.peer() == 0) return arrive(id);
 
-  const QueueId number = ranks_[activities_[id].rank].first_queue + operation.queue;
+  const QueueId number = ranks_[activities_[id].rank].first_queue + operation.queue();
   Queue& queue = queues_[number];
   if (queue.head == none) heads.push_back(number);
   (queue.head == none ? queue.head : activities_[queue.tail].next_in_queue) = id;
@@ -213,8 +213,8 @@ QueuedSend ProgramExecutor::head_of(QueueId queue) const {
   return {send.rank,
           operation.peer_of(send.rank),
           send.operation,
-          operation.queue,
-          static_cast<Bytes>(operation.amount),
+          operation.queue(),
+          static_cast<Bytes>(operation.bytes()),
           send.since,
           later(send.reference, queues_[queue].free_at) + send.reference * -1};
 }
@@ -234,7 +234,7 @@ void ProgramExecutor::end_send(QueueId queue) {
 void ProgramExecutor::arrive(ActivityId send) {
   activities_[send].has_arrived = true;
   if (!program_.is_buffered) end(activities_[send]);
-  if (awaits_buffered_sends_ && operation_of(activities_[send]).peer != 0) count_down(activities_[send].rank);
+  if (awaits_buffered_sends_ && operation_of(activities_[send]).peer() != 0) count_down(activities_[send].rank);
   if (activities_[send].is_matched) deliver(send);
 }
 
@@ -249,7 +249,7 @@ void ProgramExecutor::begin_collective(ActivityId id, const Operation& operation
   const Activity& activity = activities_[id];
   if (!is_numbered_collective(operation)) join_collective(activity);
   ++ranks_[activity.rank].collectives;
-  entries.push_back({id, program_.membership(activity.rank, operation), narrow(operation.key)});
+  entries.push_back({id, program_.membership(activity.rank, operation), operation.call()});
 }
 
 void ProgramExecutor::join_collective(const Activity& activity) {
@@ -259,7 +259,7 @@ void ProgramExecutor::join_collective(const Activity& activity) {
   const Count place = group.begun[membership.position]++ - group.first_open;
   if (place == group.open.size()) group.open.push_back({activity.rank, activity.operation});
   OpenCollective& open = group.open[place];
-  if (program_.list(open.rank)[open.operation].key != operation.key) {
+  if (program_.list(open.rank)[open.operation].call() != operation.call()) {
     throw bad_input(fmt::format("the members of a group disagree on its collective number {}: {} meets {}",
                                 group.begun[membership.position], program_.describe(open.rank, open.operation),
                                 program_.describe(activity.rank, activity.operation)));

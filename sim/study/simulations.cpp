@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "common/flat_reply.hpp"
-#include "common/process_pool.hpp"
+#include "common/scheduler.hpp"
 #include "common/tolerances.hpp"
 #include "sim/network/catalogue/engines.hpp"
 #include "sim/study/forecast.hpp"

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "common/process_pool.hpp"
+#include "common/scheduler.hpp"
 #include "sim/network/flow/audit.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fabrics.hpp"

@@ -6,16 +6,16 @@
 
 namespace fabricheck::test {
 
-inline Operation compute(double seconds) { return {.amount = seconds}; }
+inline Operation compute(double seconds) { return Operation::compute(seconds); }
 
 // A peer is the other rank less this one.
 inline Operation send_to(std::int32_t peer, double bytes) {
-  return {.kind = Operation::Kind::send, .peer = peer, .amount = bytes};
+  return Operation::message(Operation::Kind::send, peer, 0, bytes);
 }
 inline Operation receive_from(std::int32_t peer, double bytes) {
-  return {.kind = Operation::Kind::receive, .peer = peer, .amount = bytes};
+  return Operation::message(Operation::Kind::receive, peer, 0, bytes);
 }
-inline Operation collective(std::uint32_t call = 0) { return {.kind = Operation::Kind::collective, .key = call}; }
+inline Operation collective(std::uint32_t call = 0) { return Operation::collective(0, call); }
 
 // All the ranks are one group. Each operation waits for the one before it, unless they are to begin all at once.
 inline Program program_of(const std::vector<std::vector<Operation>>& ranks, std::vector<Call> calls = {},

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <map>
 
-#include "common/process_pool.hpp"
+#include "common/scheduler.hpp"
 #include "sim/network/flow/solvers/max_min/max_min_solver.hpp"
 #include "sim/network/flow/solvers/simgrid/simgrid_solver.hpp"
 

@@ -53,12 +53,12 @@ void number_collectives(std::vector<Operation>& operations, const std::vector<De
   for (std::uint32_t number = 0; number < operations.size(); ++number) {
     if (waits[number] == 0) make_ready(number);
   }
-  std::map<std::pair<std::int32_t, Count>, std::uint32_t> counts;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> counts;
   while (!ready.empty()) {
     const std::uint32_t number = ready.top().second;
     ready.pop();
     Operation& operation = operations[number];
-    if (operation.kind == Operation::Kind::collective) operation.queue = ++counts[{operation.peer, operation.key}];
+    if (operation.kind == Operation::Kind::collective) operation.set_sequence(++counts[{operation.membership(), operation.call()}]);
     for (auto next = std::ranges::lower_bound(sorted, number, {}, &Dependency::on);
          next != sorted.end() && next->on == number; ++next) {
       if (--waits[next->waiter] == 0) make_ready(next->waiter);
@@ -153,17 +153,19 @@ class ChakraReader {
   }
 
   Operation operation_of(const ChakraNode& node, std::uint32_t number) {
-    Operation operation{.origin = number};
+    Operation operation;
     if (node.type > ChakraNode::collective || node.type == ChakraNode::invalid)
       throw bad_input(fmt::format("{} is no type of node", node.type));
     if (is_collective(node)) {
-      make_collective(node, operation);
+      operation = collective_of(node);
+      operation.stream = in_communication;
     } else if (node.type == ChakraNode::send || node.type == ChakraNode::receive) {
-      make_message(node, operation);
+      operation = message_of(node);
+      if (node.type == ChakraNode::send) operation.stream = in_communication;
     } else if (node.type != ChakraNode::metadata) {
-      operation.stream = node.is_cpu_op ? on_host : on_device;
-      operation.amount = seconds_of(node);
+      operation = Operation::compute(seconds_of(node), node.is_cpu_op ? on_host : on_device);
     }
+    operation.origin = number;
     return operation;
   }
 
@@ -191,7 +193,7 @@ class ChakraReader {
     return static_cast<Bytes>(bytes);
   }
 
-  void make_message(const ChakraNode& node, Operation& operation) const {
+  [[nodiscard]] Operation message_of(const ChakraNode& node) const {
     const bool is_send = node.type == ChakraNode::send;
     const std::optional<std::int64_t>& peer = is_send ? node.comm_dst : node.comm_src;
     if (!peer)
@@ -200,14 +202,12 @@ class ChakraReader {
     if (static_cast<Count>(*peer) >= ranks_)
       throw bad_input(
           fmt::format("its peer is rank {}, but the trace has files for {}", *peer, counted(ranks_, "rank")));
-    operation.kind = is_send ? Operation::Kind::send : Operation::Kind::receive;
-    if (is_send) operation.stream = in_communication;
-    operation.peer = relative_peer(program_.ranks(), static_cast<Count>(*peer));
-    operation.key = static_cast<Count>(node.comm_tag.value_or(0));
-    operation.amount = real(size_of(node));
+    return Operation::message(is_send ? Operation::Kind::send : Operation::Kind::receive,
+                              relative_peer(program_.ranks(), static_cast<Count>(*peer)),
+                              static_cast<Count>(node.comm_tag.value_or(0)), real(size_of(node)));
   }
 
-  void make_collective(const ChakraNode& node, Operation& operation) {
+  Operation collective_of(const ChakraNode& node) {
     if (static_cast<Count>(node.comm_type.value_or(-1)) >= comm_types.size())
       throw bad_input("it has no known kind of collective (comm_type)");
     const auto& [name, collective] = comm_types.at(static_cast<Count>(node.comm_type.value_or(0)));
@@ -220,17 +220,14 @@ class ChakraReader {
         throw bad_input(fmt::format("rank {} is not in the group {}", program_.ranks(), in_quotes(node.pg_name)));
       membership = memberships_.insert(membership, {group, narrow(member - members.begin())});
     }
-    operation.stream = in_communication;
-    if (members.size() == 1) return;
+    if (members.size() == 1) return Operation::compute(0);
     if (!collective) throw bad_input(fmt::format("it is a {}, for which fabricheck has no algorithm", name));
 
     // An all-gather's size is that of one rank's part.
     const Bytes size = size_of(node, collective == Collective::all_gather ? members.size() : 1);
     const auto [call, is_new] = calls_.try_emplace({*collective, size}, program_.calls.size());
     if (is_new) program_.calls.push_back({algorithms_.at(index(*collective)), size});
-    operation.kind = Operation::Kind::collective;
-    operation.peer = static_cast<std::int32_t>(membership - memberships_.begin());
-    operation.key = call->second;
+    return Operation::collective(narrow(membership - memberships_.begin()), call->second);
   }
 
   std::uint32_t group_named(const std::string& name) {

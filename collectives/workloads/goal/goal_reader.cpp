@@ -181,32 +181,34 @@ class GoalReader {
       labelled = narrow(block.operations.size());
       words_.take();
     }
-    Operation operation{.origin = narrow(reader_.line_number())};
     const std::string_view verb = words_.take();
-    if (verb == "calc") {
-      operation.amount = real(whole(words_.take(), "a whole number of nanoseconds", max_bytes)) / 1e9;
-    } else if (verb == "send" || verb == "recv") {
-      read_message(block, verb == "send", operation);
-    } else {
-      throw unexpected(verb, "send, recv, calc or a dependency");
-    }
-    read_options(block, operation);
-    block.operations.push_back(operation);
+    if (verb != "calc" && verb != "send" && verb != "recv") throw unexpected(verb, "send, recv, calc or a dependency");
+    block.operations.push_back(verb == "calc" ? read_computation(block) : read_message(block, verb == "send"));
+    block.operations.back().origin = narrow(reader_.line_number());
     ++operations_;
   }
 
-  void read_message(const Block& block, bool is_send, Operation& operation) {
-    operation.kind = is_send ? Operation::Kind::send : Operation::Kind::receive;
+  Operation read_computation(Block& block) {
+    const double seconds = real(whole(words_.take(), "a whole number of nanoseconds", max_bytes)) / 1e9;
+    return Operation::compute(seconds, static_cast<std::uint16_t>(number_in(block.streams, read_options().cpu)));
+  }
+
+  Operation read_message(Block& block, bool is_send) {
     std::string_view size = words_.take();
     if (size.size() > 1 && size.ends_with('b') && is_digit(size[size.size() - 2])) {
       size.remove_suffix(1);
     } else if (!words_.take("b")) {
       throw unexpected(size, "a size such as 8b");
     }
-    operation.amount = real(whole(size, "a size in bytes", max_bytes));
+    const double bytes = real(whole(size, "a size in bytes", max_bytes));
     if (!words_.take(is_send ? "to" : "from")) throw unexpected(words_.peek(), is_send ? "'to'" : "'from'");
     refuse_wildcard();
-    operation.peer = relative_peer(block.rank, take_rank());
+    const std::int32_t peer = relative_peer(block.rank, take_rank());
+    const Options options = read_options();
+    if (!first_nic_) first_nic_ = options.nic;
+    has_several_nics_ |= first_nic_ != options.nic;
+    return Operation::message(is_send ? Operation::Kind::send : Operation::Kind::receive, peer, options.tag, bytes,
+                              is_send ? number_in(block.queues, options.nic) : 0);
   }
 
   void refuse_wildcard() const {
@@ -214,7 +216,11 @@ class GoalReader {
       throw failure("-1 is a wildcard, whose partner would depend on the timing; name the rank and the tag");
   }
 
-  void read_options(Block& block, Operation& operation) {
+  struct Options {
+    Count tag, cpu, nic;
+  };
+
+  Options read_options() {
     std::optional<Count> tag, cpu, nic;
     while (words_.peek() == "tag" || words_.peek() == "cpu" || words_.peek() == "nic") {
       const std::string_view name = words_.take();
@@ -223,19 +229,13 @@ class GoalReader {
       if (name == "tag") refuse_wildcard();
       option = whole(words_.take(), "a whole number");
     }
-    const auto number_in = [this](std::map<Count, std::uint32_t>& numbers, std::optional<Count> name) {
-      const std::uint32_t number = numbers.try_emplace(name.value_or(0), numbers.size()).first->second;
-      if (number == Operation::no_stream) throw failure("a rank is past the limit of 65,535 CPUs or NICs");
-      return number;
-    };
-    operation.key = tag.value_or(0);
-    if (operation.kind != Operation::Kind::compute) {
-      if (!first_nic_) first_nic_ = nic.value_or(0);
-      has_several_nics_ |= first_nic_ != nic.value_or(0);
-    }
-    if (operation.kind == Operation::Kind::send) operation.queue = number_in(block.queues, nic);
-    if (operation.kind == Operation::Kind::compute)
-      operation.stream = static_cast<std::uint16_t>(number_in(block.streams, cpu));
+    return {tag.value_or(0), cpu.value_or(0), nic.value_or(0)};
+  }
+
+  std::uint32_t number_in(std::map<Count, std::uint32_t>& numbers, Count name) const {
+    const std::uint32_t number = numbers.try_emplace(name, numbers.size()).first->second;
+    if (number == Operation::no_stream) throw failure("a rank is past the limit of 65,535 CPUs or NICs");
+    return number;
   }
 
   LineReader& reader_;

@@ -13,13 +13,13 @@ std::string goal_statement(std::uint32_t rank, const Operation& operation, std::
     return value == 0 ? "" : fmt::format(" {} {}", name, value);
   };
   if (operation.kind == Operation::Kind::compute) {
-    return fmt::format("calc {:.0f}{}", operation.amount * 1e9,
+    return fmt::format("calc {:.0f}{}", operation.seconds() * 1e9,
                        option("cpu", operation.stream == Operation::no_stream ? 0 : operation.stream));
   }
   const bool is_send = operation.kind == Operation::Kind::send;
-  return fmt::format("{} {:.0f}b {} {} tag {}{}", is_send ? "send" : "recv", operation.amount, is_send ? "to" : "from",
-                     index(numbers[operation.peer_of(rank)]), operation.key,
-                     option("nic", is_send && !nics.empty() ? nics[operation.queue] : operation.queue));
+  return fmt::format("{} {:.0f}b {} {} tag {}{}", is_send ? "send" : "recv", operation.bytes(), is_send ? "to" : "from",
+                     index(numbers[operation.peer_of(rank)]), operation.tag(),
+                     option("nic", is_send && !nics.empty() ? nics[operation.queue()] : operation.queue()));
 }
 
 // One rank's operations, as they are added step by step.
@@ -81,8 +81,8 @@ Program as_program(const Schedule& schedule, Bytes size, double gamma) {
           const std::uint32_t to = index(each.to);
           const double bytes = real(schedule.bytes_of(each, size));
           chains[from].add(
-              {.kind = send, .queue = channel, .peer = relative_peer(from, to), .key = tag, .amount = bytes});
-          chains[to].add({.kind = receive, .peer = relative_peer(to, from), .key = tag, .amount = bytes});
+              Operation::message(send, relative_peer(from, to), tag, bytes, channel));
+          chains[to].add(Operation::message(receive, relative_peer(to, from), tag, bytes));
           if (each.action == Action::reduce) chains[to].to_reduce += bytes;
         }
         require_within_limits(operations += 2 * plan.sends().size(), 0, [] { return "the schedule"; });
@@ -94,7 +94,7 @@ Program as_program(const Schedule& schedule, Bytes size, double gamma) {
         const double seconds = std::exchange(chain.to_reduce, 0) * gamma;
         chain.end_step();
         if (seconds == 0 && !needs_join) continue;
-        chain.add({.kind = compute, .stream = static_cast<std::uint16_t>(channel), .amount = seconds});
+        chain.add(Operation::compute(seconds, static_cast<std::uint16_t>(channel)));
         chain.end_step();
         ++operations;
       }

@@ -50,19 +50,11 @@ Program msccl_program(const std::shared_ptr<const MscclFile>& file, Count slices
       if (step.waits_for != none)
         dependencies.push_back({narrow(operations.size()), slice * per_slice + ends[step.waits_for]});
       if (step.type->receives)
-        add({.kind = receive, .peer = relative_peer(rank, block.receives_from), .key = block.channel, .amount = bytes});
-      if (computes(*step.type)) {
-        add({.kind = compute,
-             .stream = static_cast<std::uint16_t>(block.id),
-             .amount = step.type->reduces() ? bytes * gamma : 0});
-      }
-      if (step.type->sends) {
-        add({.kind = send,
-             .queue = block.id,
-             .peer = relative_peer(rank, block.sends_to),
-             .key = block.channel,
-             .amount = bytes});
-      }
+        add(Operation::message(receive, relative_peer(rank, block.receives_from), block.channel, bytes));
+      if (computes(*step.type))
+        add(Operation::compute(step.type->reduces() ? bytes * gamma : 0, static_cast<std::uint16_t>(block.id)));
+      if (step.type->sends)
+        add(Operation::message(send, relative_peer(rank, block.sends_to), block.channel, bytes, block.id));
     };
     for (std::uint32_t slice = 0; slice < slices; ++slice) {
       for (const MscclFile::Block& block : blocks) {

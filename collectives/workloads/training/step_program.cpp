@@ -67,9 +67,9 @@ class StageList {
       if (work.group) {
         if (const std::optional<Operation> collective = resolve_(work)) operations.push_back(*collective);
       } else if (operations.empty() || operations.back().kind != Operation::Kind::compute) {
-        operations.push_back({.amount = work.seconds});
+        operations.push_back(Operation::compute(work.seconds));
       } else {
-        operations.back().amount += work.seconds;
+        operations.back() = Operation::compute(operations.back().seconds() + work.seconds);
       }
     }
     return operations;
@@ -93,11 +93,9 @@ class StageList {
     const Count other = is_send != pass.is_backward ? own + 1 : own - 1;
     if (other >= stages * layout_.spec.interleave) return std::nullopt;
     const std::uint32_t direction = pass.is_backward ? 1 : 0;
-    return Operation{.kind = is_send ? Operation::Kind::send : Operation::Kind::receive,
-                     .queue = direction,
-                     .peer = relative_peer(stage_ * stride_, other % stages * stride_),
-                     .key = 2 * (is_send ? other : own) + direction,
-                     .amount = real(layout_.hop)};
+    return Operation::message(is_send ? Operation::Kind::send : Operation::Kind::receive,
+                              relative_peer(stage_ * stride_, other % stages * stride_),
+                              2 * (is_send ? other : own) + direction, real(layout_.hop), direction);
   }
 
   std::uint32_t append(Operation operation) {
@@ -156,15 +154,11 @@ class StepBuilder {
     program_.groups.push_back(std::move(members));
   }
 
-  static Operation collective_at(std::size_t membership, std::size_t call) {
-    return {.kind = Operation::Kind::collective, .peer = static_cast<std::int32_t>(membership), .key = call};
-  }
-
   Operation operation_of(const Work& work) {
     const GroupKind group = work.group.value_or(GroupKind());
     const auto [call, is_new] = calls_.try_emplace({group, work.collective, work.size}, program_.calls.size());
     if (is_new) program_.calls.push_back({algorithms_.at(index(work.collective)), work.size, axis_of(group)});
-    return collective_at(index(group), call->second);
+    return Operation::collective(index(group), call->second);
   }
 
   std::vector<Operation> closing_at_barrier() {
@@ -180,7 +174,7 @@ class StepBuilder {
         everyone.insert(everyone.end(), members.begin(), members.end());
       }
       add_group(std::move(everyone), group_kinds.size() + operations.size());
-      operations.push_back(collective_at(group_kinds.size() + operations.size(), program_.calls.size()));
+      operations.push_back(Operation::collective(group_kinds.size() + operations.size(), program_.calls.size()));
       program_.calls.push_back(std::move(call));
     }
     return operations;

@@ -46,16 +46,16 @@ void note_differences(SearchResult& result) {
     differ(&Design::ranks, "ranks", "their times are of different jobs");
 }
 
-bool is_in_doubt(const Design& design) { return design.outcome != Outcome::unbuildable && !design.doubt.empty(); }
+bool is_unjudged(const Design& design) { return design.outcome != Outcome::unbuildable && !design.why_unjudged.empty(); }
 
 void note_undecided(SearchResult& result) {
-  const auto first = std::ranges::find_if(result.designs, is_in_doubt);
+  const auto first = std::ranges::find_if(result.designs, is_unjudged);
   if (first == result.designs.end()) return;
   result.status = Status::unfinished;
   result.findings.push_back(
       fmt::format("the search is not conclusive: {} could not be judged. The first is {}: {}",
-                  counted(static_cast<Count>(std::ranges::count_if(result.designs, is_in_doubt)), "design"),
-                  describe_point(first->label), first->doubt));
+                  counted(static_cast<Count>(std::ranges::count_if(result.designs, is_unjudged)), "design"),
+                  describe_point(first->label), first->why_unjudged));
 }
 
 void require_one_accepted(const std::vector<Design>& designs) {

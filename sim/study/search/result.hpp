@@ -31,7 +31,7 @@ struct Design {
   std::optional<double> time{};
   std::optional<bool> is_on_front{};  // known if every design was replayed
 
-  std::string doubt{};       // why it could not be judged: a replay that it needs was refused, cut short or a mismatch
+  std::string why_unjudged{};  // a replay that it needs was refused, cut short or a mismatch
   bool was_refused = false;  // as a whole
   std::string remarks{};     // the cautions and failed claims of its replays
   double rate_tolerance = 0;

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <utility>
 
+#include "common/scheduler.hpp"
 #include "common/text.hpp"
 #include "sim/study/records.hpp"
 #include "sim/study/study.hpp"
@@ -73,15 +74,15 @@ class Workers {
       : order_(order),
         evaluator_(order.points, run_rows, {[this](const std::string& note) { notes_ += printable(note) + "\n"; }},
                    order.origin),
-        pool_([this](const std::string& request) { return reply_to(request); }, ProcessPool::Children::reused,
-              order.limits) {}
+        scheduler_({[this](const std::string& request) { return reply_to(request); }, ProcessPool::Children::reused,
+                    order.workers, [this] { return start_next_point(); }, order.limits}) {}
 
   void work(StopSignals& signals) {
-    for (unsigned worker = 0; worker < order_.workers; ++worker) start_next_point();
-    while (pool_.busy() > 0 && !order_.is_done() && signals.received() == 0) {
-      pool_.wait(signals.descriptor());
+    const auto goes_on = [&] {
       order_.on_tick();
-    }
+      return !order_.is_done() && signals.received() == 0;
+    };
+    scheduler_.run(goes_on, signals.descriptor());
   }
 
  private:
@@ -94,21 +95,17 @@ class Workers {
     return std::exchange(notes_, {}) + line;
   }
 
-  void start_next_point() {
-    if (const std::optional<Count> point = order_.next_point())
-      start(std::make_shared<PointAttempt>(*point, order_.earlier_record(*point)));
+  bool start_next_point() {
+    const std::optional<Count> point = order_.next_point();
+    if (point) start(std::make_shared<PointAttempt>(*point, order_.earlier_record(*point)));
+    return point.has_value();
   }
 
-  // A kill may be meant for the whole sweep and reach the worker first, and memory may be short because of an earlier
-  // point. Neither is this point's fault unless it happens again in a fresh process.
-  void start(const Attempt& attempt, bool is_retry = false) {
+  void start(const Attempt& attempt) {
     const PointTask task = *attempt->task();
-    pool_.submit({reinterpret_cast<const char*>(&task), sizeof task}, [=, this](const TaskOutcome& outcome) {
+    scheduler_.submit({reinterpret_cast<const char*>(&task), sizeof task}, [=, this](const TaskOutcome& outcome) {
       if (outcome.kind == TaskOutcome::Kind::replied) return take_reply(attempt, task, outcome.reply);
-      if (is_retry || (outcome.error.cause() != Cause::killed && outcome.error.cause() != Cause::out_of_memory))
-        return take(attempt, failure_of(task, outcome), outcome.kind != TaskOutcome::Kind::threw);
-      pool_.end_idle();
-      start(attempt, true);
+      take(attempt, failure_of(task, outcome), outcome.kind != TaskOutcome::Kind::threw);
     });
   }
 
@@ -143,14 +140,14 @@ class Workers {
   }
 
   void finish(Count point, std::string_view line) {
-    start_next_point();  // first, so that the worker does not wait for the disk
+    scheduler_.fill();  // first, so that the worker does not wait for the disk
     order_.on_record(point, line);
   }
 
   const WorkOrder& order_;
   std::string notes_;  // this and the evaluator are used only in the children
   PointEvaluator evaluator_;
-  ProcessPool pool_;
+  Scheduler scheduler_;
 };
 
 }  // namespace
