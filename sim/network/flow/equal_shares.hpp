@@ -2,8 +2,7 @@
 // share of each of its links.
 //
 // - A link's *peak load* is the most flows that can be on it at once, each counted by its share. A rank-channel is in
-// one
-//   step at a time, so of one sender's flows, or of one receiver's, only those of one step count.
+//   one step at a time, so of one sender's flows, or of one receiver's, only those of one step count.
 // - A flow's *worst time* is its latency, and then its bytes at the least of capacity / peak load on its path.
 // - A step's *worst time* is the longest that a rank-channel needs for one flow's worst time and its own reducing.
 //

@@ -56,7 +56,8 @@ std::vector<std::string> kept_defaults(const Folder& folder, const Points& point
   for (Count point = 0; point < points.size(); ++point) {
     if (points.without_seeds(point) != point) continue;
     const Document document = points.document(point);
-    if (folder.origin().had_simgrid && !find_engine("simgrid").is_built() && !value_at(document.root, "simulation.engine")) {
+    if (folder.origin().had_simgrid && !find_engine("simgrid").is_built() &&
+        !value_at(document.root, "simulation.engine")) {
       throw bad_input(
           fmt::format("{} began with SimGrid as the default of simulation.engine, and this build has no "
                       "SimGrid. Finish it with a build that has, or choose another --out",
