@@ -112,6 +112,7 @@ class OperationList {
     std::int32_t peer;  // the other rank, less this one
     std::uint32_t queue;
 
+    [[nodiscard]] std::uint32_t of(std::uint32_t rank) const { return rank + static_cast<std::uint32_t>(peer); }
     auto operator<=>(const Partner&) const = default;
   };
   struct CallUse {

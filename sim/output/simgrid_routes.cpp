@@ -22,8 +22,8 @@ Pairs pairs_of(const std::vector<Job>& jobs) {
   Pairs pairs;
   for (const Job& job : jobs) {
     for (std::uint32_t rank = 0; rank < job.program->ranks(); ++rank) {
-      for (const auto [partner, queue] : job.program->list(rank).partners)
-        pairs.emplace_back(job.accelerators[rank], job.accelerators[rank + narrow(partner)]);
+      for (const OperationList::Partner partner : job.program->list(rank).partners)
+        pairs.emplace_back(job.accelerators[rank], job.accelerators[partner.of(rank)]);
     }
     for (const PlacedSchedule& own : job.collectives) {
       const Schedule& schedule = *own.schedule;

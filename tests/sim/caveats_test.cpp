@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "collectives/ring_steps.hpp"
+#include "collectives/workloads/collective/workload.hpp"
 #include "common/random.hpp"
 #include "sim/study/study.hpp"
 #include "tests/support/fabrics.hpp"
@@ -12,7 +13,7 @@ namespace fabricheck::test {
 namespace {
 
 StudyResult run_in_process(Experiment experiment, const Algorithm& algorithm) {
-  experiment.job.algorithms = {algorithm};
+  experiment.job.workloads = {collective_workload(algorithm, experiment.job.workloads.at(0)->size())};
   experiment.simulation.engine = "flow";
   Scenario scenario(experiment);
   return run_experiment(scenario, {.isolates_flow_engine = false});
@@ -21,9 +22,9 @@ StudyResult run_in_process(Experiment experiment, const Algorithm& algorithm) {
 void expect_mismatch(const Algorithm& planted, Count ranks, Bytes size) {
   const StudyResult result = run_in_process(all_reduce_on(fat_tree(ranks, 64), "ring", size), planted);
   EXPECT_EQ(result.status(), Status::check_failed);
-  EXPECT_EQ(result.rows[0].verdict, Verdict::mismatch);
-  ASSERT_EQ(result.rows[0].explanations.size(), 1U);
-  EXPECT_THAT(result.rows[0].explanations[0].sentence, testing::HasSubstr("the formula or the schedule is wrong"));
+  EXPECT_EQ(result.rows[0].verdict(), Verdict::mismatch);
+  ASSERT_EQ(result.rows[0].remarks.size(), 1U);
+  EXPECT_THAT(result.rows[0].remarks[0].text, testing::HasSubstr("the formula or the schedule is wrong"));
   EXPECT_TRUE(result.ranking.fastest.empty());
 }
 
@@ -67,8 +68,8 @@ TEST(Caveats, ATreeThatIsOverchargedForReducingIsAMismatch) {
   fabric.server = {4, 4};
   Experiment experiment = all_reduce_on(fabric, "ring", 1U << 26U);
   experiment.job.reduce_rate = from_gbps(40);
-  EXPECT_EQ(run_in_process(experiment, planted).rows[0].verdict, Verdict::mismatch);
-  EXPECT_EQ(run_in_process(experiment, all_reduce("double-binary-tree")).rows[0].verdict, Verdict::explained);
+  EXPECT_EQ(run_in_process(experiment, planted).rows[0].verdict(), Verdict::mismatch);
+  EXPECT_EQ(run_in_process(experiment, all_reduce("double-binary-tree")).rows[0].verdict(), Verdict::explained);
 }
 
 TEST(Caveats, HoldForEveryAlgorithmOnRandomJobs) {
@@ -88,8 +89,8 @@ TEST(Caveats, HoldForEveryAlgorithmOnRandomJobs) {
       if (!algorithm.needs_even_domains)
         experiment.job.placement.ranks = 1 + random.below(tree_of(fabric).servers * fabric.server.accelerators);
       const ResultRow row = run_in_process(experiment, algorithm).rows[0];
-      ASSERT_NE(row.verdict, Verdict::mismatch)
-          << algorithm.name << ", trial " << trial << ": " << row.explanations[0].sentence;
+      ASSERT_NE(row.verdict(), Verdict::mismatch)
+          << algorithm.name << ", trial " << trial << ": " << row.remarks[0].text;
     }
   }
 }

@@ -27,13 +27,13 @@ ResultRow shared_with(SolverFault fault) {
 }
 
 void expect_audit_failure(const ResultRow& row, const std::string& words) {
-  EXPECT_EQ(name_of(row.verdict), "mismatch");
-  EXPECT_THAT(row.explanations, testing::Contains(testing::Field(&Explanation::sentence, testing::HasSubstr(words))));
+  EXPECT_EQ(name_of(row.verdict()), "mismatch");
+  EXPECT_THAT(row.remarks, testing::Contains(testing::Field(&Remark::text, testing::HasSubstr(words))));
 }
 
 TEST(Audit, PassesASoundSolver) {
-  EXPECT_EQ(name_of(unshared_with({}).verdict), "match");
-  EXPECT_EQ(name_of(shared_with({}).verdict), "explained");
+  EXPECT_EQ(name_of(unshared_with({}).verdict()), "match");
+  EXPECT_EQ(name_of(shared_with({}).verdict()), "explained");
 }
 
 // An error of 1e-7 is within the tolerance of a match, so only the audit can see it.
@@ -59,7 +59,7 @@ TEST(Audit, CatchesASolverThatIgnoresSharing) {
 TEST(Audit, CatchesASolverThatIsTooSlowOnAContendedRing) {
   Experiment experiment = all_reduce_on(fat_tree(6, 4, 3), "ring", 6'000'000);
   experiment.job.placement.kind = PlacementSpec::Kind::spread;
-  EXPECT_EQ(name_of(checked_replay(experiment, plain_solver()).verdict), "match");
+  EXPECT_EQ(name_of(checked_replay(experiment, plain_solver()).verdict()), "match");
   expect_audit_failure(checked_replay(experiment, plain_solver({.speed = 1 - 1e-7})), "only an equal share");
 }
 
@@ -76,7 +76,7 @@ TEST(Audit, CatchesATimeBelowTheLowerBound) {
 TEST(Audit, AllowsForTheRateToleranceAndNoMore) {
   Experiment experiment = all_reduce_on(fat_tree(8, 6, 2), "recursive-doubling", 1'000'000'000);
   experiment.simulation.rate_tolerance = 0.01;
-  EXPECT_EQ(name_of(checked_replay(experiment, plain_solver({.speed = 1.009})).verdict), "explained");
+  EXPECT_EQ(name_of(checked_replay(experiment, plain_solver({.speed = 1.009})).verdict()), "explained");
   expect_audit_failure(checked_replay(experiment, plain_solver({.speed = 1.011})), "leaf0:5 carried");
 }
 

@@ -103,7 +103,7 @@ TEST(FlowModel, RepeatsAProgramBesideTheJobAndLeavesOutOneThatIsApart) {
   EXPECT_NEAR(outcome.summary.time, 1.3e-6 + 40e-3 - 3 * 1.3e-6, 1e-12);
   EXPECT_THAT(ends, testing::ElementsAre(outcome.summary.time));
   ASSERT_EQ(outcome.remarks.size(), 1U);
-  EXPECT_THAT(outcome.remarks[0].sentence, testing::HasSubstr("leaves out the second,"));
+  EXPECT_THAT(outcome.remarks[0].text, testing::HasSubstr("leaves out the second,"));
 }
 
 TEST(JobOutcome, PassesThroughBytes) {
@@ -115,7 +115,7 @@ TEST(JobOutcome, PassesThroughBytes) {
   EXPECT_THAT(outcome.observed, testing::ElementsAre(3, 4));
   ASSERT_EQ(outcome.remarks.size(), 2U);
   EXPECT_EQ(outcome.remarks[1].kind, Remark::Kind::failure);
-  EXPECT_EQ(outcome.remarks[1].sentence, "b");
+  EXPECT_EQ(outcome.remarks[1].text, "b");
 }
 
 // The collective begins at 3 s, when its last member enters. The send then takes 1 + 10 / 5 s.

@@ -56,7 +56,7 @@ TEST_P(EverySolver, SplitsTheGapIntoItsCauses) {
   EXPECT_NEAR(row.gap(Gap::latency), -1.2e-6, 1e-12);
   EXPECT_NEAR(row.gap(Gap::bandwidth), -60e-3, 1e-12);
   EXPECT_NEAR(row.gap(Gap::contention), 20e-3, 1e-12);
-  EXPECT_EQ(name_of(row.verdict), "explained");
+  EXPECT_EQ(name_of(row.verdict()), "explained");
   EXPECT_EQ(row.transfers, 24U);
   EXPECT_EQ(row.peak_flows, 2U);
   EXPECT_EQ(row.bottleneck.value_or(""), "node0.0:1");  // 3 GB on each endpoint link, 2 GB on each uplink
@@ -81,7 +81,7 @@ TEST_P(EverySolver, StripesOverPortsAndPaysForReducing) {
   experiment.job.reduce_rate = Bandwidth{1e12};
   const ResultRow row = run(experiment);
   EXPECT_NEAR(row.simulated, 7.8e-6 + 10e-3 + 0.75e-3, 1e-12);
-  EXPECT_EQ(name_of(row.verdict), "match");
+  EXPECT_EQ(name_of(row.verdict()), "match");
 }
 
 INSTANTIATE_TEST_SUITE_P(Product, EverySolver, testing::ValuesIn(product_solvers()), testing::PrintToStringParamName());

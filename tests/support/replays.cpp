@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "collectives/workloads/collective/workload.hpp"
 #include "sim/network/flow/replay.hpp"
 #include "sim/study/replay_setup.hpp"
 #include "tests/support/fabrics.hpp"
@@ -12,8 +13,7 @@ namespace fabricheck::test {
 Experiment all_reduce_on(const FabricSpec& fabric, std::string_view algorithm, Bytes size) {
   Experiment experiment = default_experiment();
   experiment.fabric = fabric;
-  experiment.job.algorithms = {all_reduce(algorithm)};
-  experiment.job.sizes = {size};
+  experiment.job.workloads = {collective_workload(all_reduce(algorithm), size)};
   return experiment;
 }
 
@@ -26,12 +26,12 @@ ResultRow checked_replay(const Experiment& experiment, const SolverFactory& make
     LinkLoads loads;
     const ReplaySummary audited =
         replay({setup.network, experiment.routing, experiment.simulation},
-               setup.job(prediction.algorithm, prediction.size), {}, {}, *make_solver(), loads);
+               setup.job(*prediction.workload), {}, {}, *make_solver(), loads);
     return std::string(reinterpret_cast<const char*>(&audited), sizeof audited);
   });
   ReplaySummary summary;
   std::memcpy(&summary, reply.data(), sizeof summary);
-  return check_row(prediction, summary, summary, "test", experiment.simulation.tolerance, fabric);
+  return check_row(prediction, setup.context, summary, summary, "test", experiment.simulation.tolerance, fabric);
 }
 
 }  // namespace fabricheck::test

@@ -58,9 +58,9 @@ class TransferRouter {
   template <class Visit>
   void route_sends(const Job& job, Visit visit) {
     for (std::uint32_t from = 0; from < job.program->ranks() && job.program->sends() > 0; ++from) {
-      for (const auto [partner, queue] : job.program->list(from).partners) {
-        flows_.dispatch(0, SendMessage{job, from, from + narrow(partner), queue, 1});
-        show(visit, {from, from + narrow(partner), 0, {}, flows_});
+      for (const OperationList::Partner partner : job.program->list(from).partners) {
+        flows_.dispatch(0, SendMessage{job, from, partner.of(from), partner.queue, 1});
+        show(visit, {from, partner.of(from), 0, {}, flows_});
       }
     }
   }
