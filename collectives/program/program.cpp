@@ -85,7 +85,8 @@ std::vector<Program::GroupCall> Program::group_calls() const {
   std::map<std::pair<std::uint32_t, std::uint32_t>, Count> times;
   for (std::uint32_t rank = 0; rank < ranks(); ++rank) {
     for (const OperationList::CallUse& use : list(rank).calls) {
-      if (const Membership own = membership(rank, use.membership); own.position == 0) times[{own.group, use.call}] += use.times;
+      if (const Membership own = membership(rank, use.membership); own.position == 0)
+        times[{own.group, use.call}] += use.times;
     }
   }
   std::vector<GroupCall> all;
@@ -118,9 +119,8 @@ std::string Program::describe(std::uint32_t rank, std::uint32_t operation) const
 }
 
 Program lone_collective(Count ranks, const Call& call) {
-  const auto list =
-      std::make_shared<const OperationList>(std::vector{Operation::collective(0, 0)},
-                                            std::vector<Dependency>(), [](std::uint32_t) { return "job"; });
+  const auto list = std::make_shared<const OperationList>(
+      std::vector{Operation::collective(0, 0)}, std::vector<Dependency>(), [](std::uint32_t) { return "job"; });
   Program program;
   program.calls = {call};
   std::vector<Rank>& members = program.groups.emplace_back();

@@ -58,15 +58,16 @@ Columns common_columns(bool has_sizes) {
       {.name = column::simulated, .display = time_display(40, "simulated", column::simulated)},
       {.name = column::error, .display = number_display(50, "error", column::error, format_percent)}};
   for (std::size_t term = 0; term < gap_names.size(); ++term) columns.push_back({column::gap(term)});
-  columns.insert(columns.end(),
-                 {{.name = column::verdict, .is_text = true, .display = {{70, {"verdict", Table::Align::left}, row_verdict_cell}}},
-                  {algorithm_bandwidth},
-                  {.name = column::bus_bandwidth,
-                   .display = if_sized(number_display(60, "bus GB/s", column::bus_bandwidth, two_decimals))},
-                  {transfers},
-                  {transfers_replayed},
-                  {peak_flows},
-                  {.name = bottleneck, .is_text = true}});
+  columns.insert(
+      columns.end(),
+      {{.name = column::verdict, .is_text = true, .display = {{70, {"verdict", Table::Align::left}, row_verdict_cell}}},
+       {algorithm_bandwidth},
+       {.name = column::bus_bandwidth,
+        .display = if_sized(number_display(60, "bus GB/s", column::bus_bandwidth, two_decimals))},
+       {transfers},
+       {transfers_replayed},
+       {peak_flows},
+       {.name = bottleneck, .is_text = true}});
   return columns;
 }
 

@@ -149,8 +149,8 @@ void explain_gaps(ResultRow& row, const ReplaySummary& quiet, const ReplaySummar
     largest = std::max(largest, std::fabs(gap));
     effects.push_back(fmt::format("{} {}{} {}", gap_names.at(i), gap > 0 ? "add" : "save",
                                   term == Gap::neighbours ? "" : "s", format_seconds(std::fabs(gap), 3)));
-    row.remarks.push_back(
-        {Remark::Kind::cause, effects.back() + ": " + cause_of(term, row, quiet, summary, fabric), std::string(gap_names.at(i))});
+    row.remarks.push_back({Remark::Kind::cause, effects.back() + ": " + cause_of(term, row, quiet, summary, fabric),
+                           std::string(gap_names.at(i))});
   }
   caution_of_bursts(row, summary, fabric);
   if (row.verdict() == Verdict::match && largest > 2 * std::fabs(row.simulated - row.prediction.time)) {

@@ -63,10 +63,13 @@ ResultRow check_row(const Prediction& prediction, const JobContext& context, con
   if (summary.bottleneck.link != no_link) row.bottleneck = fabric.name(summary.bottleneck.link);
 
   const ReferenceTimes& reference = quiet.reference;
-  const std::array<double, gap_names.size() + 1> timings{
-      prediction.time,       reference[ReferenceTimes::ideal],          reference[ReferenceTimes::own_latency],
-      reference[ReferenceTimes::alone], reference[ReferenceTimes::alone_and_late], quiet.time,
-      summary.time};
+  const std::array<double, gap_names.size() + 1> timings{prediction.time,
+                                                         reference[ReferenceTimes::ideal],
+                                                         reference[ReferenceTimes::own_latency],
+                                                         reference[ReferenceTimes::alone],
+                                                         reference[ReferenceTimes::alone_and_late],
+                                                         quiet.time,
+                                                         summary.time};
   for (std::size_t i = 0; i < row.gaps.size(); ++i) {
     const double gap = timings.at(i + 1) - timings.at(i);
     row.gaps.at(i) = std::fabs(gap) < tolerance::rounding * timings.at(i) ? 0 : gap;  // rounding is no cause

@@ -140,7 +140,8 @@ Fitted fit_alpha_and_beta(const Arguments& arguments, const BenchmarkRun& run, c
   const Calibration fit = has_two_costs(algorithm)
                               ? fit_network(arguments, run, algorithm)
                               : calibrate(run.points, algorithm, shape_for(arguments, run, algorithm), model);
-  return {algorithm, fit,
+  return {algorithm,
+          fit,
           {{"alpha_s", fit.alpha}, {"beta_Bps", or_null(fit.beta)}},
           fmt::format("model:  # for {} only\n  alpha: {:.5g}us\n{}", algorithm.name, fit.alpha * 1e6,
                       fit.beta ? fmt::format("  beta: {:.5g}GB/s\n", *fit.beta / 1e9) : "")};
@@ -173,7 +174,8 @@ Fitted fit_nccl(const Arguments& arguments, const BenchmarkRun& run, const Algor
     if (const std::optional<std::string> caution = nccl.caution(shape, scenario.model())) console.note(*caution);
     const Calibration fit = calibrate_nccl(run.points, nccl, shape, scenario.model());
     const NcclFactors factors = fit.factors.value_or(NcclFactors());
-    return {nccl, fit,
+    return {nccl,
+            fit,
             {{"factor_latency", factors.latency}, {"factor_rail", factors.rail}, {"factor_ll", factors.ll}},
             nccl_block(*document.root->find("nccl")->value, factors)};
   } catch (const Error& error) {

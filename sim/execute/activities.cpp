@@ -22,7 +22,8 @@ Mailboxes::Address Mailboxes::address_of(ActivityId id) const {
 
 ActivityId Mailboxes::match(ActivityId id) {
   const Address address = address_of(id);
-  const auto hash = static_cast<std::uint32_t>(scramble(scramble(Count{address.from} << 32U | address.to) + address.key));
+  const auto hash =
+      static_cast<std::uint32_t>(scramble(scramble(Count{address.from} << 32U | address.to) + address.key));
   std::size_t at = wrapped(hash);
   while (entries_[at].newest != none && (entries_[at].hash != hash || address_of(entries_[at].newest) != address))
     at = wrapped(at + 1);

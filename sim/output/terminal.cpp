@@ -201,8 +201,8 @@ std::string results_section(const Experiment& experiment, const StudyResult& res
   const double rate_tolerance = experiment.simulation.rate_tolerance.value_or(0);
   const std::string how =
       fmt::format("  engine {}{}, {} routing, {} pacing{}\n\n", result.rows.front().engine,
-                  experiment.simulation.engine == "both" ? " (SimGrid and flow)" : "",
-                  experiment.routing.policy, name_of(experiment.simulation.pacing),
+                  experiment.simulation.engine == "both" ? " (SimGrid and flow)" : "", experiment.routing.policy,
+                  name_of(experiment.simulation.pacing),
                   rate_tolerance > 0 ? "; " + style(Ink::yellow, approximate_by(rate_tolerance)) : "");
   return job_heading(experiment.job, result.rows.front().prediction, style) + how + table.render(style) +
          (explanations.empty() ? "" : "\n" + bullets(explanations)) + (ranking.empty() ? "" : "\n" + bullets(ranking));

@@ -27,7 +27,8 @@ std::unique_ptr<NetworkModel> make_model(const ReplaySetup& setup, const RunOpti
 }
 
 bool has_largest_size(const Prediction& prediction, const std::vector<Prediction>& all) {
-  return std::ranges::none_of(all, [&](const Prediction& other) { return other.workload->size() > prediction.workload->size(); });
+  return std::ranges::none_of(
+      all, [&](const Prediction& other) { return other.workload->size() > prediction.workload->size(); });
 }
 
 class Simulations {
@@ -134,10 +135,11 @@ class Simulations {
     if (!spec_.fast_forward && setup_.neighbours.empty()) return std::vector<Shortcuts>(predictions_.size());
     std::vector<Task> tasks;
     for (std::size_t row = 0; row < predictions_.size(); ++row) {
-      tasks.push_back({"the planning of " + predictions_[row].workload->label(), [this, row](const OnProgress& /*on_progress*/) {
-                         const Shortcuts found = model_->shortcuts(job_of(row));
-                         return Reply{found.repeats, found.neighbours_left_out}.bytes();
-                       }});
+      tasks.push_back(
+          {"the planning of " + predictions_[row].workload->label(), [this, row](const OnProgress& /*on_progress*/) {
+             const Shortcuts found = model_->shortcuts(job_of(row));
+             return Reply{found.repeats, found.neighbours_left_out}.bytes();
+           }});
     }
     const bool is_shared = options_.isolates_flow_engine && options_.at_once > 1 && tasks.size() > 1 &&
                            setup_.network.capacities.size() > links_worth_a_process;
@@ -156,7 +158,8 @@ class Simulations {
     const Workload& workload = *prediction.workload;
     const Job job = job_of(row);
     const auto part_of = [row](std::optional<MergedFile>& file) { return file ? &file->part(row) : nullptr; };
-    const std::string first_cells = LogFormat::first_cells(workload.name(), workload.buffer() ? std::optional(workload.size()) : std::nullopt);
+    const std::string first_cells =
+        LogFormat::first_cells(workload.name(), workload.buffer() ? std::optional(workload.size()) : std::nullopt);
     std::optional<TraceWriter> trace;
     if (trace_) trace.emplace(*part_of(trace_), job, row, predictions_.size());
     std::optional<Timeline> timeline;
@@ -190,8 +193,8 @@ class Simulations {
   }
 
   [[nodiscard]] ResultRow check(const Prediction& prediction, const JobOutcome& outcome) const {
-    ResultRow row =
-        check_row(prediction, setup_.context, outcome.quiet, outcome.summary, spec_.engine, spec_.tolerance, setup_.network.fabric);
+    ResultRow row = check_row(prediction, setup_.context, outcome.quiet, outcome.summary, spec_.engine, spec_.tolerance,
+                              setup_.network.fabric);
     row.rate_tolerance = spec_.rate_tolerance;
     const std::span<const double> observed = outcome.observed;
     const std::span<const double> edge_loads =

@@ -12,9 +12,7 @@ namespace fabricheck {
 class Timeline {
  public:
   Timeline(const TimelineSpec& spec, const Program& program)
-      : program_(program),
-        stride_(spec.stride),
-        lanes_(std::min(spec.lanes, max_lanes)) {}
+      : program_(program), stride_(spec.stride), lanes_(std::min(spec.lanes, max_lanes)) {}
 
   void add(const Computation& computation) {
     if (computation.rank >= stride_ * lanes_.size() || computation.rank % stride_ != 0) return;

@@ -24,9 +24,8 @@ ResultRow checked_replay(const Experiment& experiment, const SolverFactory& make
   const Prediction prediction = scenario.predictions()[0];
   const std::string reply = in_child([&] {
     LinkLoads loads;
-    const ReplaySummary audited =
-        replay({setup.network, experiment.routing, experiment.simulation},
-               setup.job(*prediction.workload), {}, {}, *make_solver(), loads);
+    const ReplaySummary audited = replay({setup.network, experiment.routing, experiment.simulation},
+                                         setup.job(*prediction.workload), {}, {}, *make_solver(), loads);
     return std::string(reinterpret_cast<const char*>(&audited), sizeof audited);
   });
   ReplaySummary summary;

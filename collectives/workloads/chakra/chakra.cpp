@@ -58,7 +58,8 @@ void number_collectives(std::vector<Operation>& operations, const std::vector<De
     const std::uint32_t number = ready.top().second;
     ready.pop();
     Operation& operation = operations[number];
-    if (operation.kind == Operation::Kind::collective) operation.set_sequence(++counts[{operation.membership(), operation.call()}]);
+    if (operation.kind == Operation::Kind::collective)
+      operation.set_sequence(++counts[{operation.membership(), operation.call()}]);
     for (auto next = std::ranges::lower_bound(sorted, number, {}, &Dependency::on);
          next != sorted.end() && next->on == number; ++next) {
       if (--waits[next->waiter] == 0) make_ready(next->waiter);
@@ -113,7 +114,8 @@ class ChakraReader {
     require_within_limits(program_.operations() + operations.size(), dependencies_ += dependencies.size(),
                           [&file] { return file; });
     number_collectives(operations, dependencies);
-    program_.add_rank(std::make_shared<const OperationList>(std::move(operations), dependencies, place_of), memberships_);
+    program_.add_rank(std::make_shared<const OperationList>(std::move(operations), dependencies, place_of),
+                      memberships_);
   }
 
   Program finish(std::vector<std::string>& notes) && {

@@ -80,8 +80,7 @@ Program as_program(const Schedule& schedule, Bytes size, double gamma) {
         for (const Send& each : sends) {
           const std::uint32_t to = index(each.to);
           const double bytes = real(schedule.bytes_of(each, size));
-          chains[from].add(
-              Operation::message(send, relative_peer(from, to), tag, bytes, channel));
+          chains[from].add(Operation::message(send, relative_peer(from, to), tag, bytes, channel));
           chains[to].add(Operation::message(receive, relative_peer(to, from), tag, bytes));
           if (each.action == Action::reduce) chains[to].to_reduce += bytes;
         }

@@ -143,7 +143,8 @@ class StepBuilder {
       list.add_closing(has_barrier ? at_barrier : list.resolved(closing_work(layout_, stage)));
       lists.push_back(std::move(list).finish());
     }
-    for (Count rank = 0; rank < layout_.ranks; ++rank) program_.add_rank(lists[layout_.stage_of(rank)], memberships_[rank]);
+    for (Count rank = 0; rank < layout_.ranks; ++rank)
+      program_.add_rank(lists[layout_.stage_of(rank)], memberships_[rank]);
     return std::move(program_);
   }
 

@@ -55,9 +55,7 @@ void audit_replay(FlowSummary& summary, const LinkLoads& loads, const Network& n
 
 void compare_solvers(JobOutcome& outcome, const FlowSummary& simgrid, const FlowSummary& own, double tolerance,
                      double spread) {
-  const auto fail = [&outcome](std::string why) {
-    outcome.remarks.push_back({Remark::Kind::failure, std::move(why)});
-  };
+  const auto fail = [&outcome](std::string why) { outcome.remarks.push_back({Remark::Kind::failure, std::move(why)}); };
   if (own.audit_failure[0] != '\0') fail(fmt::format("the flow engine's audit failed: {}", own.audit_failure.data()));
   if (std::fabs(simgrid.time - own.time) <= tolerance * simgrid.time) {
     if (std::fabs(simgrid.load_digest - own.load_digest) <= tolerance::long_sum * simgrid.load_digest) return;

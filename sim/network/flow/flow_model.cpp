@@ -194,7 +194,7 @@ class FlowModel : public NetworkModel {
     for (const std::uint32_t number : shortcuts.neighbours_left_out) names.push_back(setup_.neighbours[number].name);
     if (names.empty()) return;
     outcome.remarks.push_back({Remark::Kind::shortcut, "the replay leaves out " + join(names, ", ") +
-                                                                ", which can share no link with the job"});
+                                                           ", which can share no link with the job"});
   }
 
   ModelSetup setup_;

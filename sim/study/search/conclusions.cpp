@@ -46,7 +46,9 @@ void note_differences(SearchResult& result) {
     differ(&Design::ranks, "ranks", "their times are of different jobs");
 }
 
-bool is_unjudged(const Design& design) { return design.outcome != Outcome::unbuildable && !design.why_unjudged.empty(); }
+bool is_unjudged(const Design& design) {
+  return design.outcome != Outcome::unbuildable && !design.why_unjudged.empty();
+}
 
 void note_undecided(SearchResult& result) {
   const auto first = std::ranges::find_if(result.designs, is_unjudged);

@@ -32,8 +32,8 @@ struct Design {
   std::optional<bool> is_on_front{};  // known if every design was replayed
 
   std::string why_unjudged{};  // a replay that it needs was refused, cut short or a mismatch
-  bool was_refused = false;  // as a whole
-  std::string remarks{};     // the cautions and failed claims of its replays
+  bool was_refused = false;    // as a whole
+  std::string remarks{};       // the cautions and failed claims of its replays
   double rate_tolerance = 0;
 };
 
