@@ -1,5 +1,5 @@
-// What is known of each key of an experiment, for the schema, the reference page and the messages. The keys are
-// declared in sections/.
+// What is known of each key of an experiment, for the schema, the reference page and the messages. Each component
+// declares its own keys, as declaration.hpp shows.
 #pragma once
 
 #include <string>
@@ -61,6 +61,7 @@ struct KeySection {
   std::vector<Key> keys;
 };
 
+// Every component's keys. The one list of them is with the reader of an experiment's top level.
 const std::vector<KeySection>& key_sections();
 const std::vector<Key>& experiment_keys();
 

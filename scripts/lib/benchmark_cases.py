@@ -1,7 +1,6 @@
 """The experiments that scripts/benchmark times. Each is a list of --set values over BASE."""
 
 from dataclasses import dataclass
-from typing import Optional
 
 BASE = """
 fabric: {kind: fat-tree, accelerators: 8}
@@ -16,7 +15,6 @@ class Case:
     settings: list[str]
     shares_heavily: bool = False  # so it is also timed with a rate tolerance
     command: str = "run"
-    simgrid_rival: Optional[tuple[str, int, str]] = None  # a row of LIGHT, whose time on SimGrid it should beat
 
 
 def tree(accelerators: int, oversubscription: int = 1, ports: int = 64) -> list[str]:
@@ -75,13 +73,11 @@ CASES = {
     "all-to-all-ecmp": Case("4,096 GPUs on rails", [
         *rails(4096), ECMP, "job.collective=all-to-all", "job.algorithms=pairwise"]),
     "nccl-31-sizes": Case("16,384 GPUs on rails, ECMP", [
-        *rails(16384), ECMP, "job.algorithms=nccl", "nccl.gpu=h100", "job.sizes={from: 8, to: 8GiB}"],
-        simgrid_rival=LIGHT[4]),
+        *rails(16384), ECMP, "job.algorithms=nccl", "nccl.gpu=h100", "job.sizes={from: 8, to: 8GiB}"]),
     "training-step": Case("16,384 GPUs on rails, ECMP", [
         *rails(16384), ECMP, "job=null",
         "workload.training={model: {layers: 128, hidden: 16384, ffn: 65536, heads: 128}, sequence: 8192, zero: 1,"
-        " batch: {global: 2048}, parallel: {tensor: 8, pipeline: 16, interleave: 8}, flops: 400T}"],
-        simgrid_rival=LIGHT[4]),
+        " batch: {global: 2048}, parallel: {tensor: 8, pipeline: 16, interleave: 8}, flops: 400T}"]),
     "direct-ecmp": Case("256 GPUs on rails", [*rails(256), ECMP, "job.collective=all-to-all", "job.algorithms=direct"],
                         True),
     "build-dragonfly": Case("`build`, 1,058,000 endpoints", [
@@ -89,9 +85,6 @@ CASES = {
     "rabenseifner-million": Case("1,048,576, 256 ports", light("rabenseifner", 2**20, "static", 256)),
     "ring-million": Case("1,048,576, 256 ports", [*tree(2**20, ports=256), RING]),
 }
-
-# The first release would take 40 minutes over the first of these, and lacks the algorithms of the others.
-WITHOUT_REFERENCE = {"multi-ring-rails-large", "nccl-31-sizes", "training-step", "direct-ecmp"}
 
 # Built-in algorithms written as formulas, each with the job on which the two are timed.
 TWINS = {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "collectives/workloads/catalogue.hpp"
+#include "sim/network/catalogue/engines.hpp"
 
 namespace fabricheck {
 namespace {
@@ -79,8 +80,6 @@ Columns log_columns() {
        .display = number_display(56, "sim. vs measured", column::measured_error, format_percent)}};
 }
 
-Columns approximation_columns() { return {{column::rate_tolerance}}; }
-
 Columns group_columns() {
   return {{.name = column::groups, .is_predicted = true},
           {.name = column::fastest_group, .display = time_display(45, "fastest group", column::fastest_group)}};
@@ -93,9 +92,9 @@ Columns longest_chain_columns() {
 const Columns& every_column() {
   static const Columns every = [] {
     Columns all = common_columns();
-    for (const auto more :
-         {log_columns, approximation_columns, group_columns, longest_chain_columns, nccl_columns, msccl_columns})
+    for (const auto more : {log_columns, group_columns, longest_chain_columns, nccl_columns, msccl_columns})
       add_columns(all, more());
+    for (const EngineInfo& engine : engine_catalogue()) add_columns(all, engine.columns);
     for (const WorkloadKind& kind : workload_catalogue()) add_columns(all, kind.columns);
     return all;
   }();
@@ -121,7 +120,6 @@ Record row_record(const Columns& columns, const ResultRow& row) {
                   {peak_flows, row.peak_flows},
                   {bottleneck, or_null(row.bottleneck)},
                   {column::measured_error, or_null(relative_error(row.simulated, prediction.measured.value_or(0)))},
-                  {column::rate_tolerance, or_null(row.rate_tolerance)},
                   {column::fastest_group, row.fastest_group},
                   {column::port_bound, row.port_bound}});
   for (std::size_t term = 0; term < gap_names.size(); ++term) values.push_back({column::gap(term), row.gaps.at(term)});

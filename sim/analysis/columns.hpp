@@ -4,6 +4,7 @@
 #include "collectives/workloads/collective/workload.hpp"
 #include "collectives/workloads/msccl/workload.hpp"
 #include "sim/analysis/row.hpp"
+#include "sim/network/model.hpp"
 
 namespace fabricheck {
 
@@ -13,8 +14,7 @@ namespace column {
 inline constexpr const char *collective = "collective", *algorithm = "algorithm", *ranks = "ranks",
                             *size = "size_bytes", *engine = "engine", *model = "model_s", *simulated = "simulated_s",
                             *error = "error", *verdict = "verdict", *bus_bandwidth = "busbw_GBps",
-                            *measured = "measured_s", *measured_error = "measured_error",
-                            *rate_tolerance = "rate_tolerance", *groups = "job_groups",
+                            *measured = "measured_s", *measured_error = "measured_error", *groups = "job_groups",
                             *fastest_group = "fastest_group_s", *port_bound = "port_bound_s";
 
 inline std::string gap(std::size_t term) { return "gap_" + std::string(gap_names.at(term)) + "_s"; }
@@ -24,9 +24,8 @@ inline std::string gap(std::size_t term) { return "gap_" + std::string(gap_names
 // Every row has these. A terminal leaves out the size and the bandwidth unless the job `has_sizes`.
 Columns common_columns(bool has_sizes = true);
 
-// These come with a measured log, a rate tolerance, groups, and a prediction that is a longest chain.
+// These come with a measured log, groups, and a prediction that is a longest chain.
 Columns log_columns();
-Columns approximation_columns();
 Columns group_columns();
 Columns longest_chain_columns();
 

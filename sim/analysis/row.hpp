@@ -30,11 +30,11 @@ enum class Gap : std::uint8_t { schedule, latency, bandwidth, late, contention, 
 inline constexpr std::array<std::string_view, 6> gap_names{"schedule", "latency",    "bandwidth",
                                                            "late",     "contention", "neighbours"};
 
-// One workload, replayed and checked. Its fields are those that the workload adds after the replay.
+// One workload, replayed and checked. Its fields are those that the workload and the network model add after the
+// replay.
 struct ResultRow : Row {
   Prediction prediction;
   std::string engine;
-  std::optional<double> rate_tolerance;
   double simulated = 0, fastest_group = 0;
   double port_bound = 0;  // what the busiest port needs for its bytes
   std::array<double, gap_names.size()> gaps{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/analysis/columns.hpp"
+#include "sim/network/catalogue/engines.hpp"
 
 namespace fabricheck {
 
@@ -28,7 +29,8 @@ bool Experiment::runs_any(const std::function<bool(const Algorithm&)>& test) con
 Columns Experiment::columns() const {
   Columns all = common_columns(job.has_sizes());
   if (job.log_file) add_columns(all, log_columns());
-  if (simulation.rate_tolerance) add_columns(all, approximation_columns());
+  if (const EngineInfo& engine = find_engine(simulation.engine); engine.has_columns(simulation))
+    add_columns(all, engine.columns);
   if (job.placement.groups) add_columns(all, group_columns());
   for (const Workload* workload : job.one_for_each_algorithm()) {
     if (workload->basis() == Basis::longest_chain) add_columns(all, longest_chain_columns());

@@ -93,10 +93,6 @@ const KeyTable<SimulationKeys>& simulation_keys() {
     Row("simulation.pacing", pacing_names, &SimulationSpec::pacing, "Whether a step waits for its two ends or for every rank").by_default("rendezvous"),
     Row("simulation.fast_forward", takes::flag, &SimulationSpec::fast_forward, "Skip repeated steps where that provably changes nothing").by_default("true"),
     Row("simulation.tolerance", takes::tolerance, &SimulationSpec::tolerance, "The relative error that still counts as a match").by_default("1e-6"),
-    Row("simulation.rate_tolerance", takes::tolerance, &SimulationSpec::rate_tolerance,
-        "An approximation for the flow engine: how far the load of a full link may be from its capacity, up to 10%")
-        .otherwise("0, which is exact").see("performance.md#rate-tolerance")
-        .must([](const SimulationKeys& keys) { return keys.rate_tolerance <= 0.1; }, "it must be at most 10%; 1% is the useful value"),
     seed("simulation.seed", &SimulationKeys::seed, false, "Of everything that is drawn or hashed; or a map"),
     seed("simulation.seed.routing", &SimulationKeys::routing_seed, true, "Of hashed and drawn paths"),
     seed("simulation.seed.placement", &SimulationKeys::placement_seed, true, "Of random placement"),
@@ -123,8 +119,9 @@ void read_nccl_section(KeyReader& keys, Experiment& experiment) {
 void read_simulation(KeyReader& keys, Experiment& experiment) {
   SimulationKeys simulation;
   simulation_keys().read(keys, simulation);
-  if (simulation.rate_tolerance > 0 && simulation.engine != "flow" && !keys.has_failed("simulation.engine"))
-    keys.fail("simulation.rate_tolerance", "SimGrid has no such approximation; set simulation.engine: flow");
+  for (const EngineInfo& engine : engine_catalogue()) {
+    if (engine.read != nullptr) engine.read(keys, simulation);
+  }
   experiment.simulation = simulation;
   experiment.routing.seed = simulation.seed.value_or(simulation.routing_seed);
   experiment.job.placement.seed = simulation.seed.value_or(simulation.placement_seed);
@@ -144,8 +141,12 @@ const std::vector<KeySection>& key_sections() {
                                                 workload_sections(),
                                                 {placement_section("workload")}})
       all.insert(all.end(), more.begin(), more.end());
-    all.insert(all.end(), {nccl_section(), fault_section(), routing_and_model_keys().section(),
-                           simulation_keys().section(), claim_section(), search_section(), figure_section()});
+    all.insert(all.end(),
+               {nccl_section(), fault_section(), routing_and_model_keys().section(), simulation_keys().section()});
+    for (const EngineInfo& engine : engine_catalogue()) {
+      if (!engine.keys.keys.empty()) all.push_back(engine.keys);
+    }
+    all.insert(all.end(), {claim_section(), search_section(), figure_section()});
     return all;
   }();
   return sections;

@@ -32,8 +32,10 @@ std::string JobOutcome::bytes() const {
   std::string all;
   append(all, quiet);
   append(all, summary);
-  append(all, observed.size());
-  for (const double number : observed) append(all, number);
+  for (const std::vector<double>* numbers : {&observed, &values}) {
+    append(all, numbers->size());
+    for (const double number : *numbers) append(all, number);
+  }
   for (const Remark& remark : remarks) {
     append(all, remark.kind);
     all += remark.text + '\0' + remark.topic + '\0';
@@ -43,8 +45,10 @@ std::string JobOutcome::bytes() const {
 
 JobOutcome JobOutcome::from(std::string_view bytes) {
   JobOutcome outcome{take<ReplaySummary>(bytes), take<ReplaySummary>(bytes)};
-  outcome.observed.resize(take<std::size_t>(bytes));
-  for (double& number : outcome.observed) number = take<double>(bytes);
+  for (std::vector<double>* numbers : {&outcome.observed, &outcome.values}) {
+    numbers->resize(take<std::size_t>(bytes));
+    for (double& number : *numbers) number = take<double>(bytes);
+  }
   while (!bytes.empty()) {
     const auto kind = take<Remark::Kind>(bytes);
     outcome.remarks.push_back({kind, take_text(bytes), take_text(bytes)});

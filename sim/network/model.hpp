@@ -2,6 +2,7 @@
 // their routes and latencies, the clock, its audit and its shortcuts, and replays a job as often as it needs to.
 #pragma once
 
+#include <any>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -9,19 +10,26 @@
 #include <string>
 #include <vector>
 
+#include "common/config/keys.hpp"
 #include "common/table/row.hpp"
 #include "sim/network/summary.hpp"
 
 namespace fabricheck {
 
+class KeyReader;
 struct RoutingSpec;
+
+namespace column {
+inline constexpr const char* rate_tolerance = "rate_tolerance";
+}
 
 struct SimulationSpec {
   std::string engine = "flow";
   Pacing pacing = Pacing::rendezvous;
   bool fast_forward = true;
   double tolerance = 0;
-  std::optional<double> rate_tolerance;
+  std::optional<double> rate_tolerance;  // if it is above 0, every output is labelled as approximate
+  std::any parameters{};                 // what the engine's own keys gave, for its model alone
 };
 
 // What all the jobs of one model have in common. What it refers to must outlive the model.
@@ -78,6 +86,7 @@ struct JobOutcome {
   ReplaySummary summary;  // beside them, or `quiet` again if none matters
   std::vector<double> observed{};
   Remarks remarks{};
+  std::vector<double> values{};  // one for each of the engine's own columns, if the row has those
 
   // For passing between processes.
   [[nodiscard]] std::string bytes() const;
@@ -122,6 +131,14 @@ struct EngineInfo {
 
   // Loads the library of an engine that keeps global state, and so always runs in child processes. Null for others.
   void (*load)() = nullptr;
+
+  // `read` is called whichever engine is chosen, so that it can refuse its keys with the others.
+  KeySection keys{};
+  void (*read)(KeyReader& keys, SimulationSpec& simulation) = nullptr;
+
+  // Rows have these under the settings of which `has_columns` holds.
+  Columns columns{};
+  bool (*has_columns)(const SimulationSpec& simulation) = [](const SimulationSpec& /*simulation*/) { return true; };
 
   [[nodiscard]] bool is_built() const { return why_missing.empty(); }
 };

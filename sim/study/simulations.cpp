@@ -195,7 +195,8 @@ class Simulations {
   [[nodiscard]] ResultRow check(const Prediction& prediction, const JobOutcome& outcome) const {
     ResultRow row = check_row(prediction, setup_.context, outcome.quiet, outcome.summary, spec_.engine, spec_.tolerance,
                               setup_.network.fabric);
-    row.rate_tolerance = spec_.rate_tolerance;
+    for (std::size_t i = 0; i < outcome.values.size(); ++i)
+      row.fields.push_back({find_engine(spec_.engine).columns.at(i).name, outcome.values[i]});
     const std::span<const double> observed = outcome.observed;
     const std::span<const double> edge_loads =
         observed.first(load_map_ && !observed.empty() ? load_map_->edges.size() : 0);

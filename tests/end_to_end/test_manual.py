@@ -85,6 +85,18 @@ def test_the_links_of_a_page(page):
         assert not anchor or anchor in anchors_in(target), f"{name}#{anchor}"
 
 
+def test_the_examples_of_extending_are_code_that_is_compiled():
+    def words(text):
+        return " ".join(text.split())
+
+    compiled = [words(file.read_text()) for top in ("collectives", "sim", "tests")
+                for file in (ROOT / top).rglob("*.cpp")]
+    examples = blocks_in(ROOT / "docs" / "extending.md", "cpp")
+    assert examples
+    for example in examples:
+        assert any(words(example) in text for text in compiled), example
+
+
 def test_the_page_of_keys_is_current():
     page = (ROOT / "docs" / "keys.md").read_text()
     assert page == fabricheck("schema", "--markdown").stdout, "run: build/fabricheck schema --markdown > docs/keys.md"

@@ -108,11 +108,12 @@ TEST(FlowModel, RepeatsAProgramBesideTheJobAndLeavesOutOneThatIsApart) {
 
 TEST(JobOutcome, PassesThroughBytes) {
   JobOutcome outcome{
-      {{.time = 1}}, {{.time = 2}}, {3, 4}, {{Remark::Kind::caution, "a"}, {Remark::Kind::failure, "b"}}};
+      {{.time = 1}}, {{.time = 2}}, {3, 4}, {{Remark::Kind::caution, "a"}, {Remark::Kind::failure, "b"}}, {5}};
   outcome = JobOutcome::from(outcome.bytes());
   EXPECT_EQ(outcome.quiet.time, 1);
   EXPECT_EQ(outcome.summary.time, 2);
   EXPECT_THAT(outcome.observed, testing::ElementsAre(3, 4));
+  EXPECT_THAT(outcome.values, testing::ElementsAre(5));
   ASSERT_EQ(outcome.remarks.size(), 2U);
   EXPECT_EQ(outcome.remarks[1].kind, Remark::Kind::failure);
   EXPECT_EQ(outcome.remarks[1].text, "b");

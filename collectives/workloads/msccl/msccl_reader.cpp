@@ -85,7 +85,7 @@ class MscclReader {
       throw failure(node, fmt::format("{} is {}, but must be a whole number from {} to {}", name, in_quotes(text),
                                       least, format_count(static_cast<Count>(most))));
     }
-    return narrow(value);
+    return value == -1 ? none : narrow(value);
   }
 
   // The children in the order of their numbers, which must run from 0 without a gap.

@@ -1,4 +1,5 @@
 #include "sim/network/flow/flow_model.hpp"
+#include "sim/network/flow/rate_tolerance.hpp"
 
 #include "common/flat_reply.hpp"
 #include "common/process_pool.hpp"
@@ -47,6 +48,7 @@ class FlowModel : public NetworkModel {
     const StageResult& last = stages.back();
     const FlowSummary& reported = last.first.head;
     JobOutcome outcome{stages[0].first.head, reported, last.first.items};
+    if (const std::optional<double> given = setup_.simulation.rate_tolerance) outcome.values = {*given};
     name_those_left_out(outcome, shortcuts);
 
     std::optional<double> spread;
@@ -208,7 +210,11 @@ std::unique_ptr<NetworkModel> make_flow_model(const ModelSetup& setup) {
 
 }  // namespace
 
-EngineInfo flow_engine() { return {"flow", make_flow_model<Solvers::own>}; }
+EngineInfo flow_engine() {
+  EngineInfo engine{"flow", make_flow_model<Solvers::own>};
+  add_rate_tolerance(engine);
+  return engine;
+}
 
 EngineInfo simgrid_engine() {
   constexpr std::string_view missing =

@@ -1,0 +1,10 @@
+// The key and the column of the flow engine's approximation.
+#pragma once
+
+#include "sim/network/model.hpp"
+
+namespace fabricheck {
+
+void add_rate_tolerance(EngineInfo& engine);
+
+}  // namespace fabricheck

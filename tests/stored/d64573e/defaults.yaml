@@ -1,1 +1,0 @@
-fabric: {kind: fat-tree, servers: 12}

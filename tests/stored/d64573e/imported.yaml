@@ -1,3 +1,0 @@
-fabric: {kind: imported, file: cables.csv}
-job: {sizes: 1MB}
-simulation: {engine: flow, pacing: lockstep}

@@ -1,1 +1,0 @@
-SwitchName=block0 Nodes=node[0-5]
