@@ -6,10 +6,11 @@ namespace fabricheck {
 
 std::vector<ActivityId> Activities::under_way() const {
   std::vector<ActivityId> ids;
-  for (ActivityId id = 0; id < all_.size(); ++id) {
-    if (all_[id].rank != none) ids.push_back(id);
+  for (ActivityId id = 0; id < size_; ++id) {
+    if ((*this)[id].rank != none) ids.push_back(id);
   }
-  std::ranges::sort(ids, {}, [this](ActivityId id) { return std::pair(all_[id].rank, narrow(all_[id].operation)); });
+  std::ranges::sort(ids, {},
+                    [this](ActivityId id) { return std::pair((*this)[id].rank, narrow((*this)[id].operation)); });
   return ids;
 }
 

@@ -2,7 +2,8 @@
 // what is under way, and not the length of the program.
 #pragma once
 
-#include <deque>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "collectives/program/program.hpp"
@@ -26,26 +27,32 @@ struct Activity {
 class Activities {
  public:
   ActivityId add(std::uint32_t rank, std::uint32_t operation, const ReferenceTimes& reference) {
-    const ActivityId id = free_ == none ? narrow(all_.size()) : std::exchange(free_, all_[free_].next);
-    (id == all_.size() ? all_.emplace_back() : all_[id]) = {reference, 0, rank, operation % (1U << 29U)};
+    if (free_ == none && size_ % block_size == 0) blocks_.push_back(std::make_unique<Block>());
+    const ActivityId id = free_ == none ? size_++ : std::exchange(free_, (*this)[free_].next);
+    (*this)[id] = {reference, 0, rank, operation % (1U << 29U)};
     ++count_;
     return id;
   }
 
   void remove(ActivityId id) {
-    all_[id].rank = none;
-    all_[id].next = std::exchange(free_, id);
+    (*this)[id].rank = none;
+    (*this)[id].next = std::exchange(free_, id);
     --count_;
   }
 
-  Activity& operator[](ActivityId id) { return all_[id]; }
-  const Activity& operator[](ActivityId id) const { return all_[id]; }
+  Activity& operator[](ActivityId id) { return (*blocks_[id / block_size])[id % block_size]; }
+  const Activity& operator[](ActivityId id) const { return (*blocks_[id / block_size])[id % block_size]; }
   [[nodiscard]] bool empty() const { return count_ == 0; }
 
   [[nodiscard]] std::vector<ActivityId> under_way() const;
 
  private:
-  std::deque<Activity> all_;
+  // An activity stays in place while others are added. A deque would do that too, but is slow to index.
+  static constexpr std::uint32_t block_size = 256;
+  using Block = std::array<Activity, block_size>;
+
+  std::vector<std::unique_ptr<Block>> blocks_;
+  ActivityId size_ = 0;
   ActivityId free_ = none;
   Count count_ = 0;
 };

@@ -49,17 +49,8 @@ class FlowModel : public NetworkModel {
     JobOutcome outcome{stages[0].first.head, reported, last.first.items};
     name_those_left_out(outcome, shortcuts);
 
-    std::optional<double> spread;
-    const double allowed = setup_.simulation.tolerance;
-    for (const StageResult& stage : stages) {
-      if (solvers_ != Solvers::both) break;
-      const FlowSummary& simgrid = stage.first.head;
-      const bool differ =
-          std::fabs(simgrid.time - stage.last.time) > std::min(allowed, tolerance::long_sum) * simgrid.time;
-      const double own = differ ? spread_of(job, stage, of_progress) : 0;
-      compare_solvers(outcome, simgrid, stage.last, allowed, own);
-      if (differ) spread = std::max(spread.value_or(0), own);
-    }
+    std::optional<double> spread =
+        solvers_ == Solvers::both ? compare(job, stages, of_progress, outcome) : std::nullopt;
     // Other replays are chaotic only if they are long, which `caution_of_chaos` tells at no cost.
     if (!spread && (reported.with_neighbours.link != no_link || policy().watches_load))
       spread = spread_of(job, last, of_progress);
@@ -177,6 +168,22 @@ class FlowModel : public NetworkModel {
     });
     while (pool.busy() > 0) pool.wait();
     return Replayed::from(reply);
+  }
+
+  // Compares the two solvers in each stage. If they differ in any, it measures the spread and gives the largest.
+  std::optional<double> compare(const Job& job, std::span<const StageResult> stages, const Observer& observer,
+                                JobOutcome& outcome) const {
+    std::optional<double> spread;
+    const double allowed = setup_.simulation.tolerance;
+    for (const StageResult& stage : stages) {
+      const FlowSummary& simgrid = stage.first.head;
+      const bool differ =
+          std::fabs(simgrid.time - stage.last.time) > std::min(allowed, tolerance::long_sum) * simgrid.time;
+      const double own = differ ? spread_of(job, stage, observer) : 0;
+      compare_solvers(outcome, simgrid, stage.last, allowed, own);
+      if (differ) spread = std::max(spread.value_or(0), own);
+    }
+    return spread;
   }
 
   [[nodiscard]] double spread_of(const Job& job, const StageResult& stage, const Observer& observer) const {
