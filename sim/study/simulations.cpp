@@ -73,13 +73,13 @@ class Simulations {
                          return simulate_row(row, shortcuts[row], std::move(observer)).bytes();
                        }});
     }
-    const EngineInfo& engine = find_engine(spec_.engine);
-    if (engine.load != nullptr) engine.load();  // once, for all the children
+    if (engine_forks()) find_engine(spec_.engine).load();  // once, for all the children
+    const bool in_children = options_.isolates_flow_engine || (engine_forks() && options_.at_once > 1);
     const auto report = [&](const std::vector<double>& is_done) {
       if (forecaster) forecaster->report(is_done);
     };
     std::vector<ResultRow> rows;
-    for (const std::string& reply : run_tasks(tasks, options_.isolates_flow_engine || engine.load != nullptr, report))
+    for (const std::string& reply : run_tasks(tasks, in_children, report))
       rows.push_back(check(predictions_[rows.size()], JobOutcome::from(reply)));
     if (trace_) trace_->commit();
     if (flows_) flows_->commit();
@@ -88,6 +88,7 @@ class Simulations {
   }
 
  private:
+  [[nodiscard]] bool engine_forks() const { return find_engine(spec_.engine).load != nullptr; }
   [[nodiscard]] Job job_of(std::size_t row) const {
     return setup_.job(predictions_[row].algorithm, predictions_[row].size);
   }
@@ -99,7 +100,14 @@ class Simulations {
                                      const std::function<void(const std::vector<double>&)>& report) const {
     if (in_children && !tasks.empty()) return run_in_children(tasks, options_.at_once, report);
     std::vector<std::string> replies;
-    for (const Task& task : tasks) replies.push_back(task.work([](double /*done*/) {}));
+    for (const Task& task : tasks) {
+      try {
+        replies.push_back(task.work([](double /*done*/) {}));
+      } catch (const Error& error) {
+        if (error.status() != Status::unfinished || !engine_forks()) throw;
+        throw unfinished(task.name + " could not finish: " + error.what(), error.cause());
+      }
+    }
     return replies;
   }
 
