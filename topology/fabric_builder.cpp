@@ -1,6 +1,7 @@
 #include "topology/fabric_builder.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "common/invariant.hpp"
