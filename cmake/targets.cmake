@@ -34,20 +34,18 @@ function(fabricheck_configure_source target)
   endif()
 endfunction()
 
-# Adds every .cpp file under the given folders, so that a new file needs no list. In a unity build the files of each
-# folder are compiled as one, so the names in their anonymous namespaces must differ.
+# Adds every .cpp file under the given folders, so that a new file needs no list. In a unity build each given folder is
+# compiled as one unit, with those of its subfolders that are not given after it. The names in the anonymous namespaces
+# of one unit must differ.
 function(fabricheck_add_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${FABRICHECK_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    get_filename_component(path "${folder}" ABSOLUTE)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${path}/*.cpp")
     list(FILTER sources EXCLUDE REGEX "/simgrid/module.cpp$") # a target of its own
     target_sources(${target} PRIVATE ${sources})
-    foreach(source IN LISTS sources)
-      file(RELATIVE_PATH path "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
-      get_filename_component(own_folder "${path}" DIRECTORY)
-      string(MAKE_C_IDENTIFIER "${own_folder}/all" group)
-      set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
-    endforeach()
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
 

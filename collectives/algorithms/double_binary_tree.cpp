@@ -96,8 +96,8 @@ class DoubleBinaryTree : public Schedule {
 };
 
 // The terms of the cost.
-struct Formula {
-  Formula(const JobShape& job, const CostModel& model, double m)
+struct TreeFormula {
+  TreeFormula(const JobShape& job, const CostModel& model, double m)
       : pipeline(job, m),
         cost(job.domains == 1 ? model.in_domain : model.network),
         c(m / 2 / pipeline.chunks),
@@ -111,7 +111,7 @@ struct Formula {
 };
 
 double predict_tree(const JobShape& job, const CostModel& model, double m) {
-  const Formula formula(job, model, m);
+  const TreeFormula formula(job, model, m);
   return formula.pipeline.steps() * formula.step_time +
          formula.reducing_steps * formula.f * formula.c * formula.cost.gamma;
 }
@@ -120,7 +120,7 @@ double predict_tree(const JobShape& job, const CostModel& model, double m) {
 // of the tree, which has at least the ranks of the emptiest. That domain's parent reduces f chunks in each of K steps,
 // or one less if it has no chain, and every other step up reduces at least one.
 Caveats tree_caveats(const JobShape& job, const CostModel& model, Bytes bytes) {
-  const auto [pipeline, cost, c, f, step_time, reducing_steps] = Formula(job, model, real(bytes));
+  const auto [pipeline, cost, c, f, step_time, reducing_steps] = TreeFormula(job, model, real(bytes));
   const Count emptiest = job.min_ranks_per_domain();
   const double chunks_spared = (pipeline.depth - 1.0) * std::max(0.0, f - 1) +
                                (emptiest == 1 && job.max_ranks_per_domain > 1 ? pipeline.chunks : 0);

@@ -19,6 +19,8 @@ struct WorkloadKind {
   Columns columns;  // all that its rows may have
   // `path` is "workload", or that of a neighbour's.
   std::shared_ptr<Workload> (*read)(KeyReader& keys, const std::string& path, const WorkloadEnvironment& environment);
+
+  [[nodiscard]] std::string key() const { return "workload." + std::string(name); }
 };
 
 const std::vector<WorkloadKind>& workload_catalogue();
@@ -28,11 +30,11 @@ std::vector<KeySection> workload_sections();
 std::shared_ptr<Workload> read_workload(KeyReader& keys, const std::string& path,
                                         const WorkloadEnvironment& environment);
 
-// For the kinds that have collectives. Without `has_roots` it leaves out broadcast and reduce.
+// Reads `algorithms`, for a kind that has collectives. Without `has_roots` it leaves out broadcast and reduce.
 AlgorithmsByCollective read_workload_algorithms(KeyReader& keys, const std::string& path,
                                                 const WorkloadEnvironment& environment, bool has_roots);
 
-// For the kinds that come from a file, whose ranks have no steps in common.
+// A kind that comes from a file calls this, since its ranks have no steps in common.
 void refuse_lockstep(KeyReader& keys, const WorkloadEnvironment& environment);
 
 }  // namespace fabricheck

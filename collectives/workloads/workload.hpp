@@ -146,7 +146,7 @@ class Workload : public std::enable_shared_from_this<Workload> {
   [[nodiscard]] virtual bool names_ports() const { return false; }
 
  protected:
-  // With all but the time.
+  // Gives a prediction that lacks only its time.
   [[nodiscard]] Prediction blank_prediction(const JobContext& context) const;
 
  private:

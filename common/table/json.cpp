@@ -52,7 +52,7 @@ Record record_of(const Json& object) {
 
 // Copying or printing JSON recurses, so depth is limited here.
 Json parse_json(std::string_view text) {
-  constexpr int max_levels = 128;
+  constexpr int max_json_levels = 128;
   int depth = 0;
   bool is_in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -60,7 +60,7 @@ Json parse_json(std::string_view text) {
     if (c == '\\') ++i;
     is_in_string ^= c == '"';
     if (!is_in_string) depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
-    if (depth > max_levels) throw bad_input("the JSON is nested past the limit of 128 levels");
+    if (depth > max_json_levels) throw bad_input("the JSON is nested past the limit of 128 levels");
   }
   return Json::parse(text);
 }

@@ -49,6 +49,7 @@ struct Job : PlacedRanks {
   CostModel model;
   std::uint32_t groups = 1;  // equal runs of ranks that do the same at once
   bool is_lone_collective = false;
+  bool shares_rounds = false;  // as a neighbour, no rank starts again until all have ended
 
   // Null unless the job is one collective and nothing else.
   [[nodiscard]] const PlacedSchedule* lone_collective() const {

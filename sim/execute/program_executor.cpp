@@ -97,10 +97,19 @@ void ProgramExecutor::count_down(std::uint32_t rank) {
 }
 
 void ProgramExecutor::end_rank(std::uint32_t rank) {
-  if (options_.loops)
-    return now_ > end_of_instant(round_starts_[rank]) ? starts_.push(now_, rank) : resting_.push_back(rank);
-  group_ends_[rank / (program_.ranks() / options_.groups)] = now_;
-  --ranks_running_;
+  if (!options_.loops) {
+    group_ends_[rank / (program_.ranks() / options_.groups)] = now_;
+    --ranks_running_;
+  } else if (!options_.shares_rounds) {
+    start_again(rank);
+  } else if (++ranks_through_round_ == program_.ranks()) {
+    ranks_through_round_ = 0;
+    for (std::uint32_t each = 0; each < program_.ranks(); ++each) start_again(each);
+  }
+}
+
+void ProgramExecutor::start_again(std::uint32_t rank) {
+  now_ > end_of_instant(round_starts_[rank]) ? starts_.push(now_, rank) : resting_.push_back(rank);
 }
 
 void ProgramExecutor::make_ready(std::uint32_t rank, std::uint32_t number, const ReferenceTimes& reference) {

@@ -6,8 +6,9 @@
 //   that once nothing else can end at this instant.
 // - The messages that a rank begins at one instant join their queues and mailboxes in the order of its list.
 // - The reference times pass along the dependencies, streams and queues in the order that this run took.
-// - In a program that *loops*, a rank starts again once its operations have ended and its sends have arrived. If that
-//   round took no time, it first waits for the next instant at which its job moves.
+// - In a program that *loops*, a rank starts again once its operations have ended and its sends have arrived, or
+//   with `shares_rounds` once that holds of every rank. If the round took no time, it first waits for the next instant
+//   at which its job moves.
 //
 // For example, a rank begins two sends in one queue at time 0. Each has a latency of 1 and drains in 10. The first ends
 // at 11. The latency of the second has long passed by then, so it ends at 21.
@@ -47,6 +48,7 @@ class ProgramExecutor {
     bool loops = false;                // the program starts again for ever
     std::uint32_t groups = 1;          // equal runs of ranks, for `group_ends`
     std::function<void(const Computation&)> on_computation{};
+    bool shares_rounds = false;
   };
 
   ProgramExecutor(const Program& program, Options options);
@@ -138,6 +140,7 @@ class ProgramExecutor {
   void start_rank(std::uint32_t rank);
   void count_down(std::uint32_t rank);
   void end_rank(std::uint32_t rank);
+  void start_again(std::uint32_t rank);
   void make_ready(std::uint32_t rank, std::uint32_t number, const ReferenceTimes& reference);
   [[nodiscard]] bool is_in_turn(const Activity& activity) const;
   ActivityId take_next(StreamState& stream);
@@ -166,7 +169,8 @@ class ProgramExecutor {
   EarliestFirst<std::pair<Count, ActivityId>> messages_;  // about to begin, by rank and operation
   std::vector<std::uint32_t> choosing_;                   // streams
   std::vector<double> round_starts_;                      // by rank, if the program loops
-  std::vector<std::uint32_t> resting_;                    // ranks whose last round took no time
+  std::uint32_t ranks_through_round_ = 0;
+  std::vector<std::uint32_t> resting_;  // ranks whose last round took no time
   bool awaits_buffered_sends_ = options_.loops && program_.is_buffered;
   bool has_numbered_collectives_ = false;
   double now_ = 0;

@@ -18,12 +18,6 @@
 
 namespace fabricheck {
 
-enum class EngineKind { flow, simgrid, both };
-
-inline constexpr auto engine_names = std::to_array<Named<EngineKind>>(
-    {{EngineKind::flow, "flow"}, {EngineKind::simgrid, "simgrid"}, {EngineKind::both, "both"}});
-constexpr std::string_view name_of(EngineKind value) { return name_in(engine_names, value); }
-
 struct JobSpec {
   std::vector<std::shared_ptr<Workload>> workloads;  // each gives a row: algorithm by algorithm, and size by size
   PlacementSpec placement;                           // its key is "job" or "workload"

@@ -88,7 +88,7 @@ struct JobOutcome {
   Remarks remarks{};
   std::vector<double> values{};  // one for each of the engine's own columns, if the row has those
 
-  // For passing between processes.
+  // An outcome passes between processes as bytes.
   [[nodiscard]] std::string bytes() const;
   static JobOutcome from(std::string_view bytes);
 };

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "collectives/workloads/catalogue.hpp"
 #include "common/config/short_forms.hpp"
 #include "common/text.hpp"
 #include "sim/experiment/reader.hpp"
@@ -53,9 +54,10 @@ bool can_check(const ClaimSpec& claim, const Columns& columns, const Prediction&
 // Only these axes decide which claims a point has, and which algorithms it runs.
 bool bears_on_claims(const Axis& axis) {
   return std::ranges::any_of(axis.keys(), [](const std::string& key) {
-    constexpr std::array choices{"job",           "job.collective",  "workload",
-                                 "workload.goal", "workload.chakra", "workload.training"};
-    return std::ranges::count(choices, key) > 0 || key.starts_with("job.algorithms") || key.starts_with("claims");
+    const auto chooses = [&key](const WorkloadKind& kind) { return key == kind.key(); };
+    return key == "job" || key == "job.collective" || key == "workload" ||
+           std::ranges::any_of(workload_catalogue(), chooses) || key.starts_with("job.algorithms") ||
+           key.starts_with("claims");
   });
 }
 

@@ -50,9 +50,12 @@ void ReplaySetup::add_neighbour(const NeighbourSpec& spec, Placement& taken) {
   }
 
   const Workload& workload = *spec.workload;
+  const bool is_collective = workload.buffer().has_value();
+  CostModel model = on_ports_of(own, fabric, context.model);
+  if (!is_collective) model.network.gamma = model.in_domain.gamma = 0;  // in a workload, reducing takes no time
   Job& job = neighbours.emplace_back(for_workload(workload, spec.placement, [&] {
-    const JobContext place = context_of(shape_of_groups(own, spec.placement, fabric.servers(), std::array{&workload}),
-                                        on_ports_of(own, fabric, context.model), own, fabric);
+    const JobContext place =
+        context_of(shape_of_groups(own, spec.placement, fabric.servers(), std::array{&workload}), model, own, fabric);
     if (const Algorithm* algorithm = workload.algorithm())
       require_fit(
           *algorithm, place.shape, spec.placement, experiment.fabric, [&fabric] { return fabric; }, taken);
@@ -61,13 +64,17 @@ void ReplaySetup::add_neighbour(const NeighbourSpec& spec, Placement& taken) {
     workload.verify(place);
     neighbour_periods.push_back(prediction.time);
     Job placed = make_job(*prediction.workload, own, spec.placement.groups, fabric, place.model);
-    if (!workload.buffer() && (prediction.time == 0 || (placed.program->sends() == 0 && placed.collectives.empty())))
+    if (is_collective) return placed;
+    if (prediction.time == 0 || (placed.program->sends() == 0 && placed.collectives.empty()))
       throw bad_input("a neighbour that sends nothing would repeat without end");
+    for (const Remark& remark : prediction.remarks)
+      findings.push_back(key + (remark.text.starts_with("workload.") ? "." : ": ") + remark.text);
     return placed;
   }));
   taken.insert(taken.end(), occupied.begin(), occupied.end());
   job.delays.assign(own.size(), spec.start.seconds);
   job.name = key;
+  job.shares_rounds = !is_collective;
   for (PlacedSchedule& collective : job.collectives) collective.name = key;
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "collectives/verifier.hpp"
 #include "tests/support/jobs.hpp"
+#include "tests/support/verifier.hpp"
 
 namespace fabricheck::test {
 namespace {

@@ -116,3 +116,23 @@ def test_a_neighbours_file_fixes_its_ranks_and_belongs_to_the_sweep():
     assert "has changed since it began" in sweep(experiment, status=2).stderr
     goal(["calc 1000"], ["calc 1000"])
     assert "sends nothing" in invoke("run", experiment, status=2).stderr
+
+
+def beside(workload, accelerators):
+    """A job whose two ranks each send 100 MB, in 100 ms."""
+    return {**slow_switch(4), "job": {"collective": "all-gather", "algorithms": "ring", "sizes": 200 * MB, "ranks": 2},
+            "neighbours": [{"placement": {"accelerators": accelerators}, "workload": workload}]}
+
+
+@pytest.mark.parametrize("idle", [[], [["calc 1"]]])
+def test_no_rank_of_a_neighbour_runs_ahead(idle):
+    """Its 1 MB takes 2 ms at half the port, so a round is 11 ms, of which the job loses one."""
+    program = goal([f"send {MB}b to 1"], [f"a: recv {MB}b from 0", "b: calc 9000000", "b requires a"], *idle)
+    row = row_of(beside(program["workload"], list(range(2 + len(idle)))))
+    assert gaps(row) == {"neighbours": exactly(10 * MS)}
+
+
+def test_a_neighbours_workload_reduces_at_no_cost_and_names_its_algorithm():
+    experiment = beside(as_training(4)[1]["workload"], [0, 1])
+    assert row_of(experiment, "job.reduce_rate=100MB/s")["simulated_s"] == exactly(row_of(experiment)["simulated_s"])
+    assert "neighbours.0.workload.algorithms: auto runs ring" in str(answer("run", experiment)["findings"])

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "collectives/formulas/formula_schedule.hpp"
-#include "collectives/verifier.hpp"
 #include "collectives/workloads/chakra/chakra.hpp"
 #include "collectives/workloads/goal/goal.hpp"
 #include "collectives/workloads/msccl/msccl.hpp"
@@ -14,6 +13,7 @@
 #include "sim/measure/calibration.hpp"
 #include "sim/network/ideal/longest_chain.hpp"
 #include "sim/study/sweep/journal.hpp"
+#include "tests/support/verifier.hpp"
 #include "topology/census.hpp"
 #include "topology/families/clos/clos.hpp"
 #include "topology/families/imported/imported_fabric.hpp"

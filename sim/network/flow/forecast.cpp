@@ -44,9 +44,10 @@ double estimate_transfers(const Job& job, bool skips_repeats, const ClosedForms&
 }
 
 std::string advice_on_neighbour(const Job& neighbour, const Job& job, const ReplayPlan& plan) {
-  return fmt::format(
-      "Most are those of {0}, which repeats until the job ends{1}; a larger {0}.size or a later {0}.start gives fewer",
-      neighbour.name, 2 * job.latest_delay() > plan.time_alone ? ", and so while it waits for its late ranks" : "");
+  return fmt::format("Most are those of {0}, which repeats until the job ends{1}; {2}a later {0}.start gives fewer",
+                     neighbour.name,
+                     2 * job.latest_delay() > plan.time_alone ? ", and so while it waits for its late ranks" : "",
+                     neighbour.shares_rounds ? "" : fmt::format("a larger {}.size or ", neighbour.name));
 }
 
 std::string advice_on_job(const ModelSetup& setup, const Job& job, const ReplayPlan& plan, Proved proved) {

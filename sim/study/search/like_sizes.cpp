@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "collectives/workloads/catalogue.hpp"
 #include "common/config/axes.hpp"
 #include "common/config/short_forms.hpp"
 #include "common/error.hpp"
@@ -92,9 +93,12 @@ void LikeSizes::add(const Document& document, const Design& design) {
                               counted(*design.accelerators, "accelerator"), other->name, format_count(other->size)));
   }
   compare_ways(document, own);
-  const std::string of_job = written_for(
-      document, {"job.ranks", "job.placement.accelerators", "job.placement.hosts", "job.groups", "workload.ranks",
-                 "workload.placement.accelerators", "workload.placement.hosts", "workload.goal", "workload.chakra"});
+  std::string of_job =
+      written_for(document, {"job.ranks", "job.placement.accelerators", "job.placement.hosts", "job.groups",
+                             "workload.ranks", "workload.placement.accelerators", "workload.placement.hosts"});
+  for (const WorkloadKind& kind : workload_catalogue()) {
+    if (find_key(kind.key())->type == KeyType::file) of_job += written_for(document, {kind.key()});
+  }
   other = find_unlike(ranks_, of_fabric + of_job, per_server, {own.name, *design.ranks, own.kind});
   if (other == nullptr) return;
   throw bad_key("sweep", fmt::format("this design's job has {} and that of {} has {}, though the sweep does not set "

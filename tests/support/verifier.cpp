@@ -1,4 +1,4 @@
-#include "collectives/verifier.hpp"
+#include "tests/support/verifier.hpp"
 
 #include <fmt/format.h>
 
