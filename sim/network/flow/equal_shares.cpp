@@ -115,18 +115,18 @@ class EqualShares {
 
   template <class Visit>
   void route_sends(std::uint32_t channel, const Phase& phase, Rank from, std::optional<Rank> only_to, Visit visit) {
-    Plan plan;
-    job_.schedule->plan(channel, phase.first_step, from, plan);
-    for (const Send& send : plan.sends()) {
+    of_sender_.clear();
+    job_.schedule->plan(channel, phase.first_step, from, of_sender_);
+    for (const Send& send : of_sender_.sends()) {
       if (only_to.value_or(send.to) == send.to) router_.route(job_, channel, from, send, visit);
     }
   }
 
   template <class Visit>
   void route_receives(std::uint32_t channel, const Phase& phase, Rank to, Visit visit) {
-    Plan plan;
-    job_.schedule->plan(channel, phase.first_step, to, plan);
-    const std::span<const Receive> receives = plan.receives();
+    of_receiver_.clear();
+    job_.schedule->plan(channel, phase.first_step, to, of_receiver_);
+    const std::span<const Receive> receives = of_receiver_.receives();
     for (auto receive = receives.begin(); receive != receives.end(); ++receive) {
       if (std::ranges::find(receives, receive->from, &Receive::from) == receive)
         route_sends(channel, phase, receive->from, to, visit);
@@ -168,6 +168,7 @@ class EqualShares {
   const PlacedSchedule& job_;
   std::vector<Phase> phases_ = phases_of(*job_.schedule);
   TransferRouter router_;
+  Plan of_sender_, of_receiver_;    // kept for their memory
   std::vector<double> peak_loads_;  // by link
 };
 

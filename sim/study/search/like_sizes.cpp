@@ -36,14 +36,14 @@ std::string written_for(const Document& document, std::initializer_list<std::str
 // The size of a server accounts for a difference only if both designs write it or are of one family, since its
 // default is the family's.
 const LikeSizes::Seen* LikeSizes::find_unlike(Sizes& sizes, const std::string& written, const std::string& per_server,
-                                              Seen own) {
+                                              const Seen& own) {
   std::map<std::string, Seen>& alike = sizes[written];
   for (const auto& [other_per_server, other] : alike) {
     const bool is_meant = per_server != other_per_server &&
                           (own.kind == other.kind || (!per_server.empty() && !other_per_server.empty()));
     if (other.size != own.size && !is_meant) return &other;
   }
-  alike.try_emplace(per_server, std::move(own));
+  alike.try_emplace(per_server, own);
   return nullptr;
 }
 

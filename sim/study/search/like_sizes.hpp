@@ -34,7 +34,8 @@ class LikeSizes {
   // By what the keys of the size say, and then by what `accelerators_per_server` says.
   using Sizes = std::map<std::string, std::map<std::string, Seen>>;
 
-  static const Seen* find_unlike(Sizes& sizes, const std::string& written, const std::string& per_server, Seen own);
+  static const Seen* find_unlike(Sizes& sizes, const std::string& written, const std::string& per_server,
+                                 const Seen& own);
 
   void compare_ways(const Document& document, const Seen& own);
 

@@ -70,7 +70,10 @@ void set_interval(Statistics& statistics, std::vector<double> times) {
   statistics.mean = mean_of(times);
   double squares = 0;
   for (const double time : times) squares += (time - statistics.mean) * (time - statistics.mean);
-  const double half_width = quantile(boost::math::students_t(n - 1), 0.975) * std::sqrt(squares / (n - 1) / n);
+  // Boost would otherwise use long double, whose start-up code aborts under Valgrind.
+  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const boost::math::students_t_distribution<double, InDoubles> distribution(n - 1);
+  const double half_width = quantile(distribution, 0.975) * std::sqrt(squares / (n - 1) / n);
   statistics.ci95_low = statistics.mean - half_width;
   statistics.ci95_high = statistics.mean + half_width;
 }
