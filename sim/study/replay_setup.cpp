@@ -64,11 +64,15 @@ void ReplaySetup::add_neighbour(const NeighbourSpec& spec, Placement& taken) {
     workload.verify(place);
     neighbour_periods.push_back(prediction.time);
     Job placed = make_job(*prediction.workload, own, spec.placement.groups, fabric, place.model);
+    for (const Field& chosen : prediction.alternatives.empty() ? Record() : prediction.fields)
+      findings.push_back(fmt::format("{} runs with {}: {}, the fastest by its longest chain", key, chosen.name,
+                                     plain_text(chosen.value)));
     if (is_collective) return placed;
     if (prediction.time == 0 || (placed.program->sends() == 0 && placed.collectives.empty()))
       throw bad_input("a neighbour that sends nothing would repeat without end");
     for (const Remark& remark : prediction.remarks)
-      findings.push_back(key + (remark.text.starts_with("workload.") ? "." : ": ") + remark.text);
+      neighbour_remarks.push_back(
+          {remark.kind, key + (remark.text.starts_with("workload.") ? "." : ": ") + remark.text});
     return placed;
   }));
   taken.insert(taken.end(), occupied.begin(), occupied.end());

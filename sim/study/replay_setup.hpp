@@ -19,6 +19,7 @@ struct ReplaySetup {
   std::vector<Job> neighbours;
   std::vector<double> neighbour_periods;  // how long each takes by its formula
   std::vector<std::string> findings;      // on faults and neighbours
+  Remarks neighbour_remarks;              // from their predictions
 
  private:
   void add_neighbour(const NeighbourSpec& spec, Placement& taken);

@@ -100,6 +100,7 @@ PreparedRun prepare(Scenario& scenario) {
   scenario.experiment.fabric.family->require_runnable(scenario.experiment.fabric);
   PreparedRun run{ReplaySetup(scenario), from_census(scenario)};
   run.result.add_findings(run.setup.findings);
+  std::ranges::copy(run.setup.neighbour_remarks, std::back_inserter(run.result.remarks));
   add_predictions(scenario, run.result);
   scenario.verify_schedules();
   return run;

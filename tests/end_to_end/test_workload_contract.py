@@ -136,3 +136,24 @@ def test_a_neighbours_workload_reduces_at_no_cost_and_names_its_algorithm():
     experiment = beside(as_training(4)[1]["workload"], [0, 1])
     assert row_of(experiment, "job.reduce_rate=100MB/s")["simulated_s"] == exactly(row_of(experiment)["simulated_s"])
     assert "neighbours.0.workload.algorithms: auto runs ring" in str(answer("run", experiment)["findings"])
+
+
+def test_a_neighbours_caution_reaches_a_sweep():
+    step = {"model": {"layers": 1, "hidden": 500, "ffn": 1000}, "sequence": 8, "batch": {"global": 16},
+            "layer_time": "1ms"}
+    fabric = {"kind": "fat-tree", "servers": 2, "accelerators_per_server": 16, "scale_up": {"bandwidth": "450GB/s"}}
+    sweep({"fabric": fabric, "nccl": {"gpu": "h100"}, "job": {"ranks": 16, "algorithms": "ring", "sizes": MB},
+           "neighbours": [{"ranks": 16, "workload": {"training": step, "algorithms": {"all-reduce": "nccl"}}}]})
+    assert "neighbours.0: " in column("message")[0]
+
+
+def test_a_neighbours_file_names_the_slices_that_it_chose():
+    experiment = as_neighbour("msccl", 4, [0, 1])
+    experiment["algorithms"]["own"].pop("slices", None)
+    assert "neighbours.0 runs with slices: " in str(answer("run", experiment)["findings"])
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_every_engine_takes_a_rate_tolerance_of_zero(engine):
+    row = row_of({**slow_switch(2), **as_collective(4)[1], "simulation": {"engine": engine, "rate_tolerance": 0}})
+    assert_holds(row, rate_tolerance=0, verdict="match")

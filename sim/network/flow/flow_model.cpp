@@ -219,7 +219,8 @@ std::unique_ptr<NetworkModel> make_flow_model(const ModelSetup& setup) {
 
 EngineInfo flow_engine() {
   EngineInfo engine{"flow", make_flow_model<Solvers::own>};
-  add_rate_tolerance(engine);
+  add_rate_tolerance_key(engine);
+  add_rate_tolerance_column(engine);
   return engine;
 }
 
@@ -227,8 +228,10 @@ EngineInfo simgrid_engine() {
   constexpr std::string_view missing =
       "this build has no SimGrid, which 'simgrid' and 'both' need; use --set simulation.engine=flow, which solves the "
       "same model, or install SimGrid and build fabricheck again";
-  return {"simgrid", make_flow_model<Solvers::simgrid>, simgrid_slowness, has_simgrid() ? "" : missing,
-          [] { make_simgrid_solver(); }};
+  EngineInfo engine{"simgrid", make_flow_model<Solvers::simgrid>, simgrid_slowness, has_simgrid() ? "" : missing,
+                    [] { make_simgrid_solver(); }};
+  add_rate_tolerance_column(engine);  // for a tolerance of 0
+  return engine;
 }
 
 EngineInfo both_engines() {

@@ -55,14 +55,15 @@ std::string advice_on_job(const ModelSetup& setup, const Job& job, const ReplayP
   if (has_collectives && (!setup.simulation.fast_forward || setup.logs_flows || setup.logs_links))
     return "With simulation.fast_forward, and without --flows, --trace and --links, collectives on links of their "
            "own need no flows";
-  if (has_collectives && std::ranges::count(job.program->calls, ParallelAxis::data, &Call::axis) > 0)
+  const bool allows_lockstep = std::ranges::none_of(setup.neighbours, &Job::shares_rounds);
+  if (has_collectives && allows_lockstep && std::ranges::count(job.program->calls, ParallelAxis::data, &Call::axis) > 0)
     return "Only `ring` and `nccl` on links of their own need no flows. With --set simulation.pacing=lockstep the "
            "last data-parallel collectives skip their repeated steps, but wait for the whole pipeline";
   if (has_collectives) return "Only `ring` and `nccl` on links of their own need no flows";
   if (!job.is_lone_collective) return "A program's messages are all replayed";
   if (plan.skips_repeats || !is_repetitive(*job.lone_collective()->schedule))
     return "No step can be skipped, so only a smaller job.ranks gives fewer";
-  if (!plan.neighbours.empty()) return "Without the neighbours, repeated steps might be skipped";
+  if (!plan.neighbours.empty() || !allows_lockstep) return "Without the neighbours, repeated steps might be skipped";
   if (!setup.simulation.fast_forward) return "With --set simulation.fast_forward=true, repeated steps might be skipped";
   if (proved == Proved::nothing)
     return "With --set simulation.pacing=lockstep repeated steps are skipped, but the barriers may lengthen the time";

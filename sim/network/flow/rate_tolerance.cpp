@@ -25,9 +25,12 @@ void read_flow_keys(KeyReader& keys, SimulationSpec& simulation) {
 
 }  // namespace
 
-void add_rate_tolerance(EngineInfo& engine) {
+void add_rate_tolerance_key(EngineInfo& engine) {
   engine.keys = flow_keys().section();
   engine.read = read_flow_keys;
+}
+
+void add_rate_tolerance_column(EngineInfo& engine) {
   engine.columns = {{column::rate_tolerance}};
   engine.has_columns = [](const SimulationSpec& simulation) { return simulation.rate_tolerance.has_value(); };
 }

@@ -5,6 +5,7 @@
 
 namespace fabricheck {
 
-void add_rate_tolerance(EngineInfo& engine);
+void add_rate_tolerance_key(EngineInfo& engine);
+void add_rate_tolerance_column(EngineInfo& engine);
 
 }  // namespace fabricheck
