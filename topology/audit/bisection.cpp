@@ -23,9 +23,9 @@ std::pair<double, double> speed_range(const Fabric& fabric) {
 }
 
 // The switch graph with a source and a sink, each joined to every switch. Every edge has a twin the other way.
-class FlowNetwork {
+class ResidualGraph {
  public:
-  FlowNetwork(const SwitchGraph& switches, double unit) : source_(switches.size()), sink_(source_ + 1) {
+  ResidualGraph(const SwitchGraph& switches, double unit) : source_(switches.size()), sink_(source_ + 1) {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> ends;
     for (std::uint32_t self = 0; self < switches.size(); ++self) {
       for (const SwitchGraph::Neighbour& neighbour : switches.neighbours[self]) {
@@ -126,7 +126,7 @@ double bisection_upper_bound(const Fabric& fabric, const SwitchGraph& graph) {
   std::vector<std::uint32_t> plane_sizes(graph.size());
   for (std::uint32_t endpoint = 0; endpoint < endpoints; ++endpoint) ++plane_sizes[plane_of(endpoint)];
 
-  FlowNetwork network(graph, unit);
+  ResidualGraph network(graph, unit);
   long long least = LLONG_MAX;
   // The half of the endpoints with the lowest keys against the rest.
   const auto try_halves = [&](const auto& key) {
