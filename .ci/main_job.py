@@ -10,7 +10,7 @@ superpod = fabricheck.example("superpod-1024.yaml")
 assert fabricheck.program().is_relative_to(package) and superpod.is_relative_to(package)
 assert (package / "py.typed").is_file()
 
-answer = fabricheck.run(superpod)
+answer = fabricheck.run(superpod, set={"simulation.engine": sys.argv[1]})
 ring = answer.results.set_index(["algorithm", "size_bytes"]).loc["ring", 2**30]
 ranks, alpha, beta = 1024, 1.9e-6, 50e9
 assert math.isclose(ring.simulated_s, 2 * (ranks - 1) * (alpha + 2**30 / ranks / beta), rel_tol=1e-9)

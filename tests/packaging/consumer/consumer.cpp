@@ -13,13 +13,12 @@ bool expect(bool holds, const char* what) {
 constexpr const char* fabric = "fabric: {kind: fat-tree, servers: 16, switch: {ports: 8}}";
 
 // A build without SimGrid refuses to run on it, and says what to do.
-bool runs_on_simgrid() {
+bool runs_on_simgrid_or_refuses() {
   const auto study = fabricheck::Study::from_yaml(fabric, {"job.sizes=1MB", "simulation.engine=simgrid"});
   try {
     return study.run().passed;
   } catch (const std::runtime_error& error) {
-    if (std::string(error.what()).find("simulation.engine=flow") == std::string::npos) throw;
-    return false;
+    return std::string(error.what()).find("simulation.engine=flow") != std::string::npos;
   }
 }
 
@@ -37,8 +36,8 @@ bool use_library() {
   const fabricheck::Answer answer = study.run();
   const double simulated = std::get<double>(answer.rows.at(0).at("simulated_s"));
   passed &= expect(answer.passed && std::fabs(simulated / (30 * 2.0019e-3) - 1) < 1e-9, "the ring's time");
-  const std::string engine = runs_on_simgrid() ? "simgrid" : "flow";
-  passed &= expect(std::get<std::string>(answer.rows.at(0).at("engine")) == engine, "the default engine");
+  passed &= expect(std::get<std::string>(answer.rows.at(0).at("engine")) == "flow", "the default engine");
+  passed &= expect(runs_on_simgrid_or_refuses(), "the run on SimGrid");
 
   try {
     fabricheck::Study::from_yaml("fabric: {kind: fat-tree, srvers: 16}");
