@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from programs import goal
 from support import FLOW, PROGRAM, STUDIES, arguments_for, fat_tree, invoke, rails
 
 RING = ["job.algorithms=ring", "job.sizes=1GiB"]
@@ -46,6 +47,17 @@ def test_the_note_before_a_long_run(experiment, settings, options, words):
     with notes_of(experiment, *settings, options=options) as notes:
         note = next(notes)
     assert all(word in note for word in ["this will be long", *words]), note
+
+
+@pytest.mark.parametrize("accelerators, settings, advised, refused", [
+    (2, ["job.sizes=300TB"], "a later neighbours.0.start", "neighbours.0.size"),
+    (32768, ["faults=[{rank: 3, delay: 1ms}]"], "Without the neighbours", "lockstep")], ids=["size", "lockstep"])
+def test_the_note_advises_nothing_that_a_neighbours_workload_refuses(accelerators, settings, advised, refused):
+    workload = goal(["send 8b to 1"], ["recv 8b from 0"])["workload"]
+    neighbours = [{"placement": {"accelerators": [0, 1]}, "workload": workload}]
+    with notes_of({**fat_tree(accelerators), "neighbours": neighbours}, *RING, *settings) as notes:
+        note = next(line for line in notes if "this will be long" in line)
+    assert advised in note and refused not in note
 
 
 @pytest.mark.parametrize("experiment, settings", [

@@ -144,13 +144,14 @@ def test_a_neighbours_caution_reaches_a_sweep():
     fabric = {"kind": "fat-tree", "servers": 2, "accelerators_per_server": 16, "scale_up": {"bandwidth": "450GB/s"}}
     sweep({"fabric": fabric, "nccl": {"gpu": "h100"}, "job": {"ranks": 16, "algorithms": "ring", "sizes": MB},
            "neighbours": [{"ranks": 16, "workload": {"training": step, "algorithms": {"all-reduce": "nccl"}}}]})
-    assert "neighbours.0: " in column("message")[0]
+    assert re.search(r"neighbours\.0: .* has 16", column("message")[0])
 
 
 def test_a_neighbours_file_names_the_slices_that_it_chose():
+    """A ring of two has nothing to overlap, so each further slice only adds its latencies."""
     experiment = as_neighbour("msccl", 4, [0, 1])
-    experiment["algorithms"]["own"].pop("slices", None)
-    assert "neighbours.0 runs with slices: " in str(answer("run", experiment)["findings"])
+    del experiment["algorithms"]["own"]["slices"]
+    assert "neighbours.0 runs with slices: 1," in str(answer("run", experiment)["findings"])
 
 
 @pytest.mark.parametrize("engine", ENGINES)
