@@ -8,6 +8,14 @@ run_main_job() {
   "$1/bin/fabricheck" run "$1/share/fabricheck/configs/superpod-1024.yaml" --set "simulation.engine=${engine:-flow}" >table.txt
   grep -E '^ +ring +1 GiB +46.79513 ms +46.79513 ms .* match' table.txt
   test -s "$1/share/fabricheck/experiment.schema.json"
+  draw_figures "$1/bin/fabricheck"
+}
+
+# draw_figures PROGRAM
+draw_figures() {
+  rm -rf figures
+  echo "fabric: {kind: fat-tree, servers: 4}" | "$1" size - --format json | "$1" report - --figures figures --format pdf
+  grep -q '^%PDF' figures/time.pdf
 }
 
 # use_library FOLDER [CMAKE OPTION...]

@@ -7,7 +7,13 @@ target_link_libraries(
   PUBLIC fabricheck_topology fabricheck_collectives
   PRIVATE Boost::headers ${CMAKE_DL_LIBS})
 
-fabricheck_library(fabricheck_study analysis experiment measure study output page)
+fabricheck_library(fabricheck_study analysis experiment measure study output report)
+include(GNUInstallDirs)
+file(RELATIVE_PATH python_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/fabricheck/python")
+target_compile_definitions(fabricheck_study PRIVATE FABRICHECK_PYTHON_FROM_PROGRAM="${python_from_program}")
+if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/python" "${PROJECT_BINARY_DIR}/python" SYMBOLIC)
+endif()
 fabricheck_optimise_less(fabricheck_study)
 target_link_libraries(
   fabricheck_study

@@ -8,14 +8,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ._display import Display
+from ._drawing import Figures, as_frame, load_report
 from ._encoding import FilePath, Settings
 from ._errors import InputError
+from ._logs import Logs
 from ._process import Outcome
-from ._report import Figure, Report, draw
 from ._tables import claims_by_row, parts_by_point, parts_by_source, table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from ._report.chart import Figure
+    from ._report.report import Report
+
+# What `print` shows of a result row, after any axes of a sweep.
+MAIN_COLUMNS = ("status", "algorithm", "size_bytes", "model_s", "simulated_s", "measured_s", "busbw_GBps", "verdict")
 
 
 class Answer:
@@ -30,8 +38,9 @@ class Answer:
     notes: list[str]
     """Its remarks on the input and the work, such as a key that does not apply."""
 
-    def __init__(self, command: str, outcome: Outcome, quiet: bool) -> None:
+    def __init__(self, command: str, outcome: Outcome, quiet: bool, logs: Logs | None = None) -> None:
         self._command = command
+        self._logs = logs
         self._quiet = quiet
         self.json = json.loads(outcome.output)
         self.passed = outcome.status == 0
@@ -53,36 +62,62 @@ class Answer:
         """The experiment's own formulas beside the program's figures."""
         return table(self.json["claims"]) if "claims" in self.json else claims_by_row(self._point_rows())
 
+    @cached_property
+    def links(self) -> DataFrame:
+        """Of `run`: a row for each link that was used. Unless the run wrote them to a file, it is replayed for this."""
+        return self._log("links")
+
+    @cached_property
+    def flows(self) -> DataFrame:
+        """Of `run`: a row for each flow. Unless the run wrote them to a file, it is replayed for this."""
+        return self._log("flows")
+
     @property
     def explanations(self) -> list[str]:
         """Why a replay differs from its prediction, and which algorithm is fastest."""
         return [*self.json.get("explanations", []), *self.json.get("ranking", [])]
 
-    @property
+    @cached_property
     def figures(self) -> Mapping[str, Figure]:
         """The report's figures by their ids, in the order of the page."""
-        return self._report.figures
+        return Figures(self._report)
 
-    def plot(self, x: str, y: str | Sequence[str], **keys: object) -> Figure:
-        """Draws columns of the results, and replays nothing.
+    def plot(self, x: str, y: str | Sequence[str], *, ax: Any = None, **keys: object) -> Any:
+        """Draws columns of the results or of a sweep's summary, and replays nothing.
 
-        The keys are those of an item of the experiment's `figures`, such as `series`, `where` and `width`.
+        It returns a new matplotlib figure, or else the axes `ax` that it drew on. The keys are those of an item of the
+        experiment's `figures`, such as `series`, `where` and `width`.
         """
-        name = str(keys.pop("name", "figure-1"))
-        return self._draw({"figures": [{"x": x, "y": y, "name": name, **keys}]}).figures[name]
+        if ax is not None and keys.get("width") is not None:
+            raise InputError("`width` is that of a new figure, so it cannot be given with `ax`")
+        report = self._load_report({"figures": [{"x": x, "y": y, **keys}]})
+        chart = report.own_chart(report.specs[0])
+        if ax is None:
+            return chart.figure()
+        chart.draw_on(ax)
+        return ax
 
     def save_report(self, path: FilePath) -> None:
         """Writes the report, which is one HTML file that works offline."""
-        Path(path).expanduser().write_text(self._report.page, encoding="utf-8")
+        Path(path).expanduser().write_text(self._page, encoding="utf-8")
 
     def __repr__(self) -> str:
         name = self.json.get("name") or self.json.get("experiment", {}).get("name")
         subject = f"{self._command} of {name}" if name else self._command
         return f"<fabricheck {subject}: {self._in_short()}, {'passed' if self.passed else 'not passed'}>"
 
+    def __str__(self) -> str:
+        names = list(self.results.columns)
+        if "model_s" in names:
+            axes = names[:names.index("status")] if "status" in names else []
+            names = [*axes, *(name for name in MAIN_COLUMNS if name in names)]
+        shown = self.results[[name for name in names if name != "reason"]].dropna(axis="columns", how="all")
+        return f"{self!r}\n" + str(shown.to_string(
+            index=False, max_rows=60, na_rep="", float_format=lambda value: f"{value:.{4 if abs(value) < 1e4 else 12}g}"))
+
     def _repr_html_(self) -> str:
         if self._has_report():
-            return self._report.as_frame()
+            return as_frame(self._page)
         return f"<p>{html.escape(repr(self))}</p>{self.results.to_html(max_rows=60)}"
 
     def _point_rows(self) -> list[dict[str, Any]]:
@@ -106,14 +141,31 @@ class Answer:
     def _reported(self) -> Path | Mapping[str, Any]:
         return self.json
 
-    def _draw(self, settings: Settings) -> Report:
+    def _log(self, kind: str) -> DataFrame:
+        if self._logs is None:
+            raise InputError(f"only `run` has {kind}, and this is the answer of `{self._command}`")
+        return self._logs.table(kind, self.json)
+
+    def _load_report(self, settings: Settings) -> Report:
         if not self._has_report():
             raise InputError("a calibration has no report and no figures; its table is `results`")
-        return draw(self._reported(), settings, self._quiet)
+        return load_report(self._reported(), settings, self._quiet)
 
     @cached_property
     def _report(self) -> Report:
-        return self._draw({})
+        report = self._load_report({})
+        report.choose_charts()
+        if report.errors:
+            raise InputError("\n".join(report.errors))
+        for note in report.notes:
+            Display(self._quiet).note(note)
+        return report
+
+    @cached_property
+    def _page(self) -> str:
+        from ._report.page import page_of
+
+        return page_of(self._report)
 
 
 class Sweep(Answer):

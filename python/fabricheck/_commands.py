@@ -19,6 +19,7 @@ from ._answers import Answer, Calibration, Search, Sweep
 from ._encoding import (Duration, Experiment, FilePath, Settings, experiment_input, laid_over, options, path_argument,
                         path_options, seconds)
 from ._errors import InputError
+from ._logs import Logs
 from ._process import Outcome, execute
 
 if TYPE_CHECKING:
@@ -46,8 +47,15 @@ def run(experiment: Experiment, *, set: Settings | None = None, jobs: int | None
     `flows` and `links` name CSV files to write, and `trace` a timeline for Perfetto.
     """
     source, stdin = experiment_input(experiment, set)
-    arguments = ["run", *source, *options(jobs=jobs), *path_options(flows=flows, links=links, trace=trace)]
-    return _ask(partial(Answer, "run"), arguments, stdin, quiet)
+    arguments, folder = ["run", *source, *options(jobs=jobs)], os.getcwd()
+
+    def rerun(more: list[str]) -> Outcome:
+        return execute([*arguments, *more, "--format", "json", "--quiet"], stdin, quiet=quiet, cwd=folder)
+
+    def answer(outcome: Outcome, _: bool) -> Answer:
+        return Answer("run", outcome, quiet, Logs({"flows": flows, "links": links}, rerun))
+
+    return _ask(answer, [*arguments, *path_options(flows=flows, links=links, trace=trace)], stdin, quiet)
 
 
 def sweep(experiment: Experiment, *, set: Settings | None = None, out: FilePath | None = None, jobs: int | None = None,

@@ -12,4 +12,5 @@ def main() -> None:
     if program is None:
         sys.exit(f"error: {os.path.dirname(__file__)} has no bundled program; is a checkout on PYTHONPATH?")
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would inherit that
+    os.environ.setdefault("FABRICHECK_PYTHON", sys.executable)  # it has the modules that figures need
     os.execv(program, ["fabricheck", *sys.argv[1:]])

@@ -21,8 +21,10 @@ build_needs=(
   nlohmann-json3-dev=nlohmann/json.hpp
 )
 simgrid_need=libsimgrid-dev=simgrid/s4u.hpp
+figure_needs=(python3-matplotlib=python:matplotlib python3-jinja2=python:jinja2)
 # shellcheck disable=SC2034
 test_needs=(
+  "${figure_needs[@]}"
   gcc=cc
   libgtest-dev=gtest/gtest.h
   libgmock-dev=gmock/gmock.h
@@ -107,6 +109,15 @@ install_missing() {
 install_build_needs() {
   install_missing "${build_needs[@]}"
   [[ -f $build_dir/CMakeCache.txt ]] || try_to_install "$simgrid_need" || true
+}
+
+# The program takes the first of these Pythons that can draw.
+install_figure_needs() {
+  local python
+  for python in "${FABRICHECK_PYTHON:-python3}" "${FABRICHECK_PYTHON:-/usr/bin/python3}"; do
+    "$python" -c 'import jinja2, matplotlib' 2>/dev/null && return 0
+  done
+  install_missing "${figure_needs[@]}"
 }
 
 # configure FOLDER [CMAKE OPTION...] shows CMake's notices, warnings and errors, but not its progress.

@@ -121,6 +121,15 @@ void Constraint::check(const Record& variables) const {
   if (!limit_) right_.check(variables);
 }
 
+std::optional<double> Constraint::limit_on(const std::string& variable, const Record& variables) const {
+  if (left_.text != variable && right_.text != variable) return std::nullopt;
+  try {
+    return limit_ ? *limit_ : (left_.text == variable ? right_ : left_).evaluate(variables);
+  } catch (const Error&) {
+    return std::nullopt;  // the limit differs between designs
+  }
+}
+
 std::optional<std::string> Constraint::violation(const Record& variables) const {
   const double left = left_.evaluate(variables);
   const double right = limit_ ? *limit_ : right_.evaluate(variables);

@@ -8,6 +8,9 @@
 
 namespace fabricheck {
 
+// The variable for the least time of all the designs that meet the other constraints.
+inline constexpr const char* best_time_name = "best_simulated_s";
+
 // Each side is a formula, or one of them is a quantity. A variable's name ends in its unit, which says what kind of
 // quantity that must be.
 class Constraint {
@@ -22,6 +25,9 @@ class Constraint {
 
   // Empty if it holds. Otherwise as in "simulated_s is 31.2 ms, not <= 20ms".
   [[nodiscard]] std::optional<std::string> violation(const Record& variables) const;
+
+  // The value with which it compares this variable alone, if these other variables are enough to tell.
+  [[nodiscard]] std::optional<double> limit_on(const std::string& variable, const Record& variables) const;
 
  private:
   std::string text_, comparison_;

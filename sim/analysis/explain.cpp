@@ -10,9 +10,21 @@
 namespace fabricheck {
 namespace {
 
-std::string shared_link(const BusyLink& busy, const ResultRow& row, const Fabric& fabric) {
-  return fmt::format("; the busiest of them, {}, was shared by {} flows{}", fabric.name(busy.link), busy.flows,
-                     row.workload().algorithm() == nullptr ? "" : fmt::format(" in step {}", busy.step));
+// Why a term is what it is, and the link that this names.
+struct Reason {
+  std::string text;
+  LinkId link = no_link;
+};
+
+Reason shared_link(std::string_view start, const BusyLink& busy, const ResultRow& row, const Fabric& fabric) {
+  return {fmt::format("{}; the busiest of them, {}, was shared by {} flows{}", start, fabric.name(busy.link),
+                      busy.flows, row.workload().algorithm() == nullptr ? "" : fmt::format(" in step {}", busy.step)),
+          busy.link};
+}
+
+Reason slow_link(std::string_view start, const BusyLink& busy, const Fabric& fabric) {
+  return {fmt::format("{}, {}, carries {}", start, fabric.name(busy.link), format_bytes_per_second(busy.capacity)),
+          busy.link};
 }
 
 double scale_up_rate(const Fabric& fabric) {
@@ -30,23 +42,20 @@ std::pair<double, double> port_rates(const Fabric& fabric) {
   return rates;
 }
 
-std::string why_slower_alone(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
+Reason why_slower_alone(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
   const double beta = row.prediction.cost.beta;
   const BusyLink& slow = quiet.slow;
-  if (row.workload().is_nccl()) {
-    return fmt::format("some streams are too fast for their links even alone; the busiest link, {}, carries {}",
-                       fabric.name(quiet.bottleneck.link), format_bytes_per_second(quiet.bottleneck.capacity));
-  }
+  if (row.workload().is_nccl())
+    return slow_link("some streams are too fast for their links even alone; the busiest link", quiet.bottleneck,
+                     fabric);
   // A link matters only if it spends longer on its bytes than beta allows for them, by a fair part of the gap.
   const double allowed = slow.bytes / beta;
-  if (slow.link != no_link && slow.seconds() - allowed > row.gap(Gap::bandwidth) / 10) {
-    return fmt::format("transfers meet links that are slower than the rest; the busiest of them, {}, carries {}",
-                       fabric.name(slow.link), format_bytes_per_second(slow.capacity));
-  }
+  if (slow.link != no_link && slow.seconds() - allowed > row.gap(Gap::bandwidth) / 10)
+    return slow_link("transfers meet links that are slower than the rest; the busiest of them", slow, fabric);
   // The scale-up links are named only if the ports cannot be the cause as well.
   if (quiet.uses_scale_up && scale_up_rate(fabric) < beta && port_rates(fabric).first >= beta * (1 - tolerance::replay))
-    return "some transfers cross the scale-up links, which are slower than beta";
-  return "some transfers, timed alone, run slower than the formula assumes";
+    return {"some transfers cross the scale-up links, which are slower than beta"};
+  return {"some transfers, timed alone, run slower than the formula assumes"};
 }
 
 std::string why_faster_alone(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
@@ -77,36 +86,34 @@ std::string why_schedule_differs(const ResultRow& row) {
       gap > 0 ? "low" : "high", format_seconds(prediction.time + gap), format_seconds(prediction.time));
 }
 
-std::string cause_of(Gap term, const ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary,
-                     const Fabric& fabric) {
+Reason cause_of(Gap term, const ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary,
+                const Fabric& fabric) {
   const bool costs = row.gap(term) > 0;
   switch (term) {
     case Gap::schedule:
-      return why_schedule_differs(row);
+      return {why_schedule_differs(row)};
     case Gap::latency:
-      return costs ? "some paths take longer than alpha assumes" : "some paths are shorter than alpha assumes";
+      return {costs ? "some paths take longer than alpha assumes" : "some paths are shorter than alpha assumes"};
     case Gap::bandwidth:
-      return costs ? why_slower_alone(row, quiet, fabric) : why_faster_alone(row, quiet, fabric);
+      return costs ? why_slower_alone(row, quiet, fabric) : Reason{why_faster_alone(row, quiet, fabric)};
     case Gap::late:
-      return "the late ranks hold up the job";
+      return {"the late ranks hold up the job"};
     case Gap::contention:
       if (!costs || quiet.shared.link == no_link) {
-        return fmt::format("the replay ends {} than if each transfer took its time alone{}", costs ? "later" : "sooner",
-                           quiet.alone_shares_ports ? ", on its share of the port" : "");
+        return {fmt::format("the replay ends {} than if each transfer took its time alone{}",
+                            costs ? "later" : "sooner", quiet.alone_shares_ports ? ", on its share of the port" : "")};
       }
-      if (row.workload().is_nccl() && quiet.slow.link == quiet.shared.link && quiet.slow.link != no_link) {
-        return fmt::format(
-            "the channels share links that are slower than the rest; the busiest of them, {}, carries {}",
-            fabric.name(quiet.slow.link), format_bytes_per_second(quiet.slow.capacity));
-      }
-      return "the job's own flows share links" + shared_link(quiet.shared, row, fabric);
+      if (row.workload().is_nccl() && quiet.slow.link == quiet.shared.link && quiet.slow.link != no_link)
+        return slow_link("the channels share links that are slower than the rest; the busiest of them", quiet.slow,
+                         fabric);
+      return shared_link("the job's own flows share links", quiet.shared, row, fabric);
     case Gap::neighbours:
       break;
   }
-  if (!costs) return "the job ends sooner beside the other jobs than without them";
+  if (!costs) return {"the job ends sooner beside the other jobs than without them"};
   if (summary.with_neighbours.link == no_link)
-    return "the job ends later beside the other jobs, though it never shared a link with them";
-  return "other jobs share the links" + shared_link(summary.with_neighbours, row, fabric);
+    return {"the job ends later beside the other jobs, though it never shared a link with them"};
+  return shared_link("other jobs share the links", summary.with_neighbours, row, fabric);
 }
 
 // A stream sends at its average rate, where NCCL sends in bursts.
@@ -136,7 +143,7 @@ void explain_gaps(ResultRow& row, const ReplaySummary& quiet, const ReplaySummar
                   double tolerance) {
   const Basis basis = row.workload().basis();
   std::vector<std::string> effects;
-  double largest = 0;
+  double largest = 0, largest_with_link = 0;
   for (std::size_t i = 0; i < gap_names.size(); ++i) {
     const auto term = static_cast<Gap>(i);
     const double gap = row.gaps.at(i);
@@ -147,10 +154,15 @@ void explain_gaps(ResultRow& row, const ReplaySummary& quiet, const ReplaySummar
     if (term == Gap::schedule && basis == Basis::catalogue && !row.prediction.allows(gap))
       continue;  // no caveat explains a defect
     largest = std::max(largest, std::fabs(gap));
+    const Reason reason = cause_of(term, row, quiet, summary, fabric);
+    if (reason.link != no_link && gap > largest_with_link) {
+      largest_with_link = gap;
+      row.blamed = reason.link;
+      row.blamed_name = fabric.name(reason.link);
+    }
     effects.push_back(fmt::format("{} {}{} {}", gap_names.at(i), gap > 0 ? "add" : "save",
                                   term == Gap::neighbours ? "" : "s", format_seconds(std::fabs(gap), 3)));
-    row.remarks.push_back({Remark::Kind::cause, effects.back() + ": " + cause_of(term, row, quiet, summary, fabric),
-                           std::string(gap_names.at(i))});
+    row.remarks.push_back({Remark::Kind::cause, effects.back() + ": " + reason.text, std::string(gap_names.at(i))});
   }
   caution_of_bursts(row, summary, fabric);
   if (row.verdict() == Verdict::match && largest > 2 * std::fabs(row.simulated - row.prediction.time)) {

@@ -63,7 +63,7 @@ void LoadMap::for_each_cable(const Fabric& fabric, Visit visit) const {
   }
 }
 
-LoadMap::LoadMap(const Network& network) : node_of_switch_(network.fabric.switches().size()) {
+LoadMap::LoadMap(const Network& network) : fabric_(network.fabric), node_of_switch_(network.fabric.switches().size()) {
   const Fabric& fabric = network.fabric;
   if (has_groups(fabric)) {
     fold_groups(fabric);
@@ -159,16 +159,29 @@ void LoadMap::add_endpoints(const Fabric& fabric) {
   }
 }
 
-std::vector<double> LoadMap::loads(const Network& network, const LinkLoads& links, double time) const {
-  std::vector<double> seconds(nodes.size() * nodes.size());
-  for_each_cable(network.fabric, [&](LinkId link, std::size_t pair) {
-    const double bytes = std::max(links[index(link)].bytes, links[index(network.fabric.reverse(link))].bytes);
-    if (bytes > 0) seconds[pair] = std::max(seconds[pair], bytes / network.capacity(link));
+std::vector<EdgeLoad> LoadMap::loads(const Network& network, const LinkLoads& links, double time) const {
+  std::vector<EdgeLoad> pairs(nodes.size() * nodes.size());
+  for_each_cable(network.fabric, [&](LinkId cable, std::size_t pair) {
+    for (const LinkId link : {cable, network.fabric.reverse(cable)}) {
+      const LinkLoad& own = links[index(link)];
+      EdgeLoad& edge = pairs[pair];
+      if (own.bytes > 0 && time > 0) edge.load = std::clamp(own.bytes / network.capacity(link) / time, edge.load, 1.0);
+      edge.peak_flows = std::max<double>(edge.peak_flows, own.peak_flows);
+    }
   });
-  std::vector<double> by_edge;
-  for (const Edge& edge : edges)
-    by_edge.push_back(time == 0 ? 0 : std::min(1.0, seconds[edge.from * nodes.size() + edge.to] / time));
+  std::vector<EdgeLoad> by_edge;
+  for (const Edge& edge : edges) by_edge.push_back(pairs[edge.from * nodes.size() + edge.to]);
   return by_edge;
+}
+
+std::optional<Count> LoadMap::edge_of(LinkId link) const {
+  std::optional<Count> found;
+  for_each_cable(fabric_, [&](LinkId cable, std::size_t pair) {
+    if (cable != link && fabric_.reverse(cable) != link) return;
+    const auto pair_of = [this](const Edge& edge) { return edge.from * nodes.size() + edge.to; };
+    found = static_cast<Count>(std::ranges::find(edges, pair, pair_of) - edges.begin());
+  });
+  return found;
 }
 
 }  // namespace fabricheck

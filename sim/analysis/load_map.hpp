@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/network/summary.hpp"
+#include "sim/analysis/row.hpp"
 #include "topology/network.hpp"
 
 namespace fabricheck {
@@ -26,8 +26,11 @@ class LoadMap {
 
   explicit LoadMap(const Network& network);
 
-  // By edge: for what part of `time` its busiest link would have run at full capacity.
-  [[nodiscard]] std::vector<double> loads(const Network& network, const LinkLoads& links, double time) const;
+  // By edge: for what part of `time` its busiest link would have run at full capacity, and the most flows on any link.
+  [[nodiscard]] std::vector<EdgeLoad> loads(const Network& network, const LinkLoads& links, double time) const;
+
+  // The edge that stands for the link's cable; none for a scale-up link.
+  [[nodiscard]] std::optional<Count> edge_of(LinkId link) const;
 
   std::vector<Node> nodes;
   std::vector<Edge> edges;
@@ -42,6 +45,7 @@ class LoadMap {
   template <class Visit>
   void for_each_cable(const Fabric& fabric, Visit visit) const;
 
+  Fabric fabric_;
   std::vector<std::uint32_t> node_of_switch_, node_below_switch_;
 };
 

@@ -25,6 +25,23 @@ struct TimedComputation {
   double lane, origin, start, end;
 };
 
+struct Timeline {
+  // The part of each interval in which a lane was busy along one axis or, after the axes, with computing.
+  struct Busy {
+    std::size_t lane, axis;
+    std::vector<double> shares;
+  };
+
+  double interval = 0;  // seconds
+  std::vector<Busy> busy{};
+  std::vector<TimedComputation> spans{};
+};
+
+// What the busiest link of one edge of a load map went through.
+struct EdgeLoad {
+  double load, peak_flows;
+};
+
 // The terms of simulated minus predicted, in the order in which the check adds reality.
 enum class Gap : std::uint8_t { schedule, latency, bandwidth, late, contention, neighbours };
 inline constexpr std::array<std::string_view, 6> gap_names{"schedule", "latency",    "bandwidth",
@@ -41,9 +58,11 @@ struct ResultRow : Row {
   Count transfers = 0, transfers_replayed = 0;
   Count peak_flows = 0;
   std::optional<std::string> bottleneck;
-  bool is_match = true;  // the replay is within the tolerance of the prediction
-  std::vector<TimedComputation> timeline;
-  std::vector<double> edge_loads;  // on the result's load map; only at an algorithm's largest size
+  bool is_match = true;     // the replay is within the tolerance of the prediction
+  LinkId blamed = no_link;  // the link that the explanation of the largest gap term names
+  std::string blamed_name;
+  Timeline timeline;
+  std::vector<EdgeLoad> edge_loads;  // on the result's load map; only at an algorithm's largest size
 
   [[nodiscard]] const Workload& workload() const { return *prediction.workload; }
   [[nodiscard]] double gap(Gap term) const { return gaps.at(static_cast<std::size_t>(term)); }

@@ -16,10 +16,10 @@ struct Arguments {
   unsigned jobs = 0;  // 0 for as many as there are cores
   bool quiet = false, progress = false;
   std::string flows, links, trace, report;
-  std::string export_as, output, figures;
+  std::string export_as, output, figures, figure_format = "svg";
   std::string shard, time_limit, memory_limit;
   unsigned slurm = 0;
-  bool dry_run = false, retry_failed = false, markdown = false, all = false;
+  bool dry_run = false, retry_failed = false, markdown = false, all = false, data = false;
   std::string algorithm, collective, experiment;
   unsigned ranks = 0, ranks_per_server = 0, ports_per_server = 0, run = 0;  // 0 if not given
 };

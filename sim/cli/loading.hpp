@@ -6,7 +6,7 @@
 #include "common/files.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/cli/console.hpp"
-#include "sim/page/page.hpp"
+#include "sim/report/python.hpp"
 #include "sim/study/sweep/sweep.hpp"
 
 namespace fabricheck {
@@ -30,8 +30,16 @@ void require_distinct_files(const Arguments& arguments);
 // Writes the job array into the folder, and prints how to submit it.
 Status prepare_for_slurm(const Arguments& arguments, const Sweep& sweep, const Folder& folder, Console& console);
 
-// Writes the page if there is one, and then tells of the user's figures that could not be drawn.
-void finish_report(const Report& report, std::optional<OutputFile>& page, Console& console);
+// The page that --report asks for, if any. It is made before the work, so that a bad path or a missing Python costs no
+// time.
+class ReportOption {
+ public:
+  explicit ReportOption(const Arguments& arguments);
+  void write(const std::function<std::string()>& result_json, Console& console);
+
+ private:
+  std::optional<OutputFile> page_;
+};
 
 unsigned workers_for(const Arguments& arguments);
 TaskLimits limits_of(const Arguments& arguments);

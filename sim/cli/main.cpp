@@ -60,7 +60,12 @@ class CommandLine {
         ->required()
         ->type_name("");
     report.add_option("-o,--output,--out", arguments_.output, "The page")->type_name("HTML");
-    report.add_option("--figures", arguments_.figures, "Write each figure into this folder, as SVG")->type_name("DIR");
+    CLI::Option* figures =
+        report.add_option("--figures", arguments_.figures, "Write each figure into this folder")->type_name("DIR");
+    report.add_option("--format", arguments_.figure_format, "Of those files; by default svg")
+        ->transform(CLI::IsMember({"svg", "pdf", "png"}, CLI::ignore_case))
+        ->needs(figures);
+    report.add_flag("--data", arguments_.data)->group("");  // for the Python package, which then draws by itself
     add_set(report, "Give other `figures` than the experiment's; VALUE is YAML");
 
     add_command("schema", schema_command, "Print the JSON Schema of an experiment file, for editors",

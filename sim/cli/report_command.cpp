@@ -5,17 +5,16 @@
 #include "common/text.hpp"
 #include "sim/cli/loading.hpp"
 #include "sim/output/export_folder.hpp"
-#include "sim/page/page.hpp"
 
 namespace fabricheck {
 namespace {
 
-Report report_from_file(const std::string& path, const FigureSpecs& figures) {
+void write_data_of_file(const std::string& path, const FigureSpecs& figures, const WriteLine& write) {
   LineReader reader(path);
   std::string json;
   for (std::string_view line; reader.next(line);) json.append(line).push_back('\n');
   try {
-    return run_report(json, figures);
+    write_report_data(json, figures, write);
   } catch (const Error& error) {
     throw Error(error.status(), reader.name() + ": " + error.what());
   }
@@ -32,14 +31,24 @@ FigureSpecs figures_given(const Arguments& arguments) {
   return read_figures(document);
 }
 
-void save_figures(const std::vector<page::Figure>& figures, const std::string& folder) {
+void save_figures(const Report& report, const std::string& folder) {
   ExportFolder files(folder);
-  for (const page::Figure& figure : figures) files.add(figure.id + ".svg", figure.svg + "\n");
+  for (const auto& [name, bytes] : report.figures) files.add(name, bytes);
   files.commit();
 }
 
-}  // namespace
+void open_page(std::optional<OutputFile>& page, const std::string& path) {
+  const std::string suffix = lower(std::filesystem::path(path).extension().string());
+  if (suffix == ".pdf" || suffix == ".svg" || suffix == ".png") {
+    throw bad_input(
+        fmt::format("a report is a page of HTML, so it cannot be {}; for figures, keep the results with "
+                    "--format json, and use `fabricheck report RESULTS --figures DIR --format {}`",
+                    in_quotes(path), suffix.substr(1)));
+  }
+  page.emplace(path);
+}
 
+// Writes the page if there is one, and then tells of the user's figures that could not be drawn.
 void finish_report(const Report& report, std::optional<OutputFile>& page, Console& console) {
   if (page) {
     page->write(report.html);
@@ -49,8 +58,22 @@ void finish_report(const Report& report, std::optional<OutputFile>& page, Consol
   if (!report.errors.empty()) throw bad_input(join(report.errors, "\n"));
 }
 
+}  // namespace
+
+ReportOption::ReportOption(const Arguments& arguments) {
+  if (arguments.report.empty()) return;
+  open_page(page_, arguments.report);
+  require_python_for_figures();
+}
+
+void ReportOption::write(const std::function<std::string()>& result_json, Console& console) {
+  if (!page_) return;
+  const auto write_data = [&](const WriteLine& write) { write_report_data(result_json(), {}, write); };
+  finish_report(draw_report(write_data, true), page_, console);
+}
+
 Status report_command(const Arguments& arguments) {
-  if (arguments.output.empty() && arguments.figures.empty())
+  if (arguments.output.empty() && arguments.figures.empty() && !arguments.data)
     throw bad_input("--output is required for the page, or --figures for its figures; see --help");
   Console console(arguments);
   const FigureSpecs figures = figures_given(arguments);
@@ -58,10 +81,18 @@ Status report_command(const Arguments& arguments) {
   std::error_code ignored;
   std::optional<Folder> folder;
   if (std::filesystem::is_directory(arguments.input, ignored)) folder.emplace(arguments.input).protect();
+  const auto write_data = [&](const WriteLine& write) {
+    folder ? write_report_data(*folder, figures, write) : write_data_of_file(arguments.input, figures, write);
+  };
+  if (arguments.data) {
+    write_data([&console](std::string_view line) { console.print(line); });
+    return Status::fine;
+  }
   std::optional<OutputFile> page;
-  if (!arguments.output.empty()) page.emplace(arguments.output);
-  const Report report = folder ? sweep_report(*folder, figures) : report_from_file(arguments.input, figures);
-  if (!arguments.figures.empty()) save_figures(report.figures, arguments.figures);
+  if (!arguments.output.empty()) open_page(page, arguments.output);
+  const Report report =
+      draw_report(write_data, page.has_value(), arguments.figures.empty() ? "" : arguments.figure_format);
+  if (!arguments.figures.empty()) save_figures(report, arguments.figures);
   finish_report(report, page, console);
   return Status::fine;
 }

@@ -1,7 +1,6 @@
 #include "common/files.hpp"
 #include "sim/cli/loading.hpp"
 #include "sim/output/search_formats.hpp"
-#include "sim/page/page.hpp"
 #include "sim/study/search/search.hpp"
 #include "sim/study/sweep/results.hpp"
 
@@ -21,9 +20,8 @@ Status search_command(const Arguments& arguments) {
     console.note("the array replays every design; when it has ended, run this search again without --slurm");
     return prepare_for_slurm(arguments, sweep, *folder, console);
   }
-  std::optional<OutputFile> page;  // opened first, so that a bad path costs no time
   if (folder && !arguments.report.empty()) folder->require_not_ours(arguments.report);
-  if (!arguments.report.empty()) page.emplace(arguments.report);
+  ReportOption report(arguments);
 
   const SearchResult result = std::move(search).run(folder ? &*folder : nullptr, options);
   const std::string json = search_as_json(result, sweep.resolved());
@@ -39,7 +37,7 @@ Status search_command(const Arguments& arguments) {
     kept.commit();
     write_tables(*folder, SweepResults(*folder));
   }
-  if (page) finish_report(run_report(json), page, console);
+  report.write([&json] { return std::string(json); }, console);
   return result.status;
 }
 

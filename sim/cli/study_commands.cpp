@@ -4,7 +4,6 @@
 #include "common/files.hpp"
 #include "sim/cli/loading.hpp"
 #include "sim/output/formats.hpp"
-#include "sim/page/page.hpp"
 #include "sim/study/study.hpp"
 
 namespace fabricheck {
@@ -67,11 +66,10 @@ Status run_command(const Arguments& arguments) {
       console.warn_of_long_wait("this will be long: " + forecast.advice, forecast.is_long);
     };
     options.on_progress = [&](std::string_view label, double done) { console.progress(label, done); };
-    std::optional<OutputFile> page;  // opened first, so that a bad path costs no time
-    if (!arguments.report.empty()) page.emplace(arguments.report);
+    ReportOption report(arguments);
     const StudyResult result = run_experiment(scenario, options);
     const Status status = show(arguments, scenario, result, console);
-    if (page) finish_report(run_report(result_as_json(scenario, result)), page, console);
+    report.write([&] { return result_as_json(scenario, result); }, console);
     return status;
   });
 }

@@ -8,7 +8,8 @@
 
 namespace fabricheck {
 
-struct Computation {
+// A computation, a rank's part of a collective, or a send until it has arrived.
+struct TimedOperation {
   std::uint32_t rank, operation;
   double start, end;
 };

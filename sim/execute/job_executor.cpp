@@ -17,7 +17,7 @@ std::shared_ptr<const Program> program_to_follow(const Job& job) {
 JobExecutor::JobExecutor(const Job& its_job, Options options)
     : followed_(program_to_follow(its_job)),
       job(its_job),
-      program(*followed_, {job.delays, options.loops, job.groups, options.on_computation, job.shares_rounds}),
+      program(*followed_, {job.delays, options.loops, job.groups, options.on_operation, job.shares_rounds}),
       options_(std::move(options)),
       ranks_left_(ranks_as_one_ > 1 ? job.groups : 0),
       group_of_collective_(job.collectives.size(), none),

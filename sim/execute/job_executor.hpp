@@ -21,7 +21,7 @@ class JobExecutor {
     bool skips_repeats = false;  // of what is paced in lockstep
     bool loops = false;          // start again at the end, for ever
     ClosedForms closed_forms{};
-    std::function<void(const Computation&)> on_computation{};
+    std::function<void(const TimedOperation&)> on_operation{};
   };
 
   // One group's collectives of one algorithm.

@@ -188,8 +188,8 @@ void ProgramExecutor::begin(ActivityId id) {
   activity.reference = activity.reference + ReferenceTimes::all(operation.seconds());
   if (operation.seconds() == 0) return ending_.push_back(id);
   timers_.push(now_ + operation.seconds(), id);
-  if (options_.on_computation)
-    options_.on_computation({activity.rank, activity.operation, now_, now_ + operation.seconds()});
+  if (options_.on_operation)
+    options_.on_operation({activity.rank, activity.operation, now_, now_ + operation.seconds()});
 }
 
 void ProgramExecutor::begin_message(ActivityId id, const Operation& operation) {
@@ -242,6 +242,8 @@ void ProgramExecutor::end_send(QueueId queue) {
 
 void ProgramExecutor::arrive(ActivityId send) {
   activities_[send].has_arrived = true;
+  if (options_.on_operation)
+    options_.on_operation({activities_[send].rank, activities_[send].operation, activities_[send].since, now_});
   if (!program_.is_buffered) end(activities_[send]);
   if (awaits_buffered_sends_ && operation_of(activities_[send]).peer() != 0) count_down(activities_[send].rank);
   if (activities_[send].is_matched) deliver(send);
@@ -297,7 +299,10 @@ void ProgramExecutor::end(const Activity& activity) {
   ++ended_;
   total_ = later(total_, activity.reference);
   const Operation& operation = operation_of(activity);
-  if (operation.kind == Operation::Kind::collective) --ranks_[activity.rank].collectives;
+  if (operation.kind == Operation::Kind::collective) {
+    --ranks_[activity.rank].collectives;
+    if (options_.on_operation) options_.on_operation({activity.rank, activity.operation, activity.since, now_});
+  }
   if (operation.stream != Operation::no_stream) {
     const std::uint32_t number = ranks_[activity.rank].first_stream + operation.stream;
     streams_[number].holder = none;

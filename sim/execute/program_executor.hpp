@@ -47,7 +47,7 @@ class ProgramExecutor {
     std::span<const double> delays{};  // when each rank starts; if empty, all do at 0
     bool loops = false;                // the program starts again for ever
     std::uint32_t groups = 1;          // equal runs of ranks, for `group_ends`
-    std::function<void(const Computation&)> on_computation{};
+    std::function<void(const TimedOperation&)> on_operation{};
     bool shares_rounds = false;
   };
 

@@ -37,13 +37,13 @@ const KeyTable<FigureSpec>& figure_keys() {
   // clang-format off
   static const KeyTable<FigureSpec> table{"Figures", {
     Row("figures.x", takes::text, &FigureSpec::x, "A column of the results, or an axis of the sweep").required().see("reports.md#your-own-figures"),
-    Row("figures.y", takes::text, &FigureSpec::y, "Numeric columns; the first has solid lines, and the others dashed ones").required(),
+    Row("figures.y", takes::text, &FigureSpec::y, "Numeric columns; the first has solid lines, but `model_s` never does").required(),
     Row("figures.series", takes::text, &FigureSpec::series, "The columns whose values each get a curve").otherwise("whatever else varies"),
     Row("figures.where", KeyType::section, "Which rows are drawn", read_filters).otherwise("all"),
     Row("figures.where.*", KeyType::text, "The value of this column, or a list of values").list(),
-    Row("figures.width", KeyType::text, "In print, as in `85mm` or `3.3in`; the text is then 8 pt", read_width).otherwise("the page's")
+    Row("figures.width", KeyType::text, "In print, as in `85mm` or `3.3in`; the text is then 8 pt", read_width).otherwise("85 mm in a file, and the page's on the page")
         .must(has_usual_width, "it must be from 50 mm to 500 mm"),
-    Row("figures.name", takes::text, &FigureSpec::name, "Of its SVG file").otherwise("`figure-1`, and so on")
+    Row("figures.name", takes::text, &FigureSpec::name, "Of its file").otherwise("`figure-1`, and so on")
         .must(has_plain_name, "it names a file, so it takes only letters, digits, dots, - and _"),
     Row("figures.title", takes::text, &FigureSpec::title, "Its heading on the page").otherwise("from the columns"),
     Row("figures.x_label", takes::text, &FigureSpec::x_label, "The title of the x axis").otherwise("from the column"),

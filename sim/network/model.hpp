@@ -77,7 +77,7 @@ struct Progress {
 struct Observer {
   std::function<void(const Progress&)> on_progress{};
   std::function<void(const FlowRecord&)> on_flow{};
-  std::function<void(const Computation&)> on_computation{};
+  std::function<void(const TimedOperation&)> on_operation{};
   std::function<std::vector<double>(const ReplaySummary&, const LinkLoads&)> on_end{};
 };
 

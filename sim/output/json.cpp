@@ -5,6 +5,7 @@
 #include <bit>
 #include <istream>
 
+#include "collectives/workloads/training/formula.hpp"
 #include "sim/output/formats.hpp"
 
 namespace fabricheck {
@@ -27,17 +28,25 @@ Json load_map_json(const LoadMap& map, const ResultRow& row) {
                                            {"to", Count{edge.to}},
                                            {"cables", edge.cables},
                                            {"dead", edge.dead},
-                                           {"load", row.edge_loads[i]}}));
+                                           {"load", row.edge_loads[i].load},
+                                           {"peak_flows", static_cast<Count>(row.edge_loads[i].peak_flows)}}));
   }
+  if (row.blamed != no_link)
+    json["blamed"] = json_of(Record{{"link", row.blamed_name}, {"edge", or_null(map.edge_of(row.blamed))}});
   return json;
 }
 
-Json timeline_json(const TimelineSpec& spec, const std::vector<TimedComputation>& timeline) {
+Json timeline_json(const TimelineSpec& spec, const Timeline& timeline) {
   Json json = json_of(spec.head);
-  for (const auto& [lane, origin, start, end] : timeline) {
+  for (const auto& [lane, origin, start, end] : timeline.spans) {
     Record pass = spec.describe(narrow(lane), narrow(origin));
     append(pass, {{"start_s", start}, {"end_s", end}});
     json["passes"].push_back(json_of(pass));
+  }
+  json["interval_s"] = timeline.interval;
+  for (const auto& [lane, axis, shares] : timeline.busy) {
+    Json& line = json["busy"].emplace_back(Json{{"stage", lane}, {"with", step_term_names.at(axis)}});
+    for (const double share : shares) line["shares"].push_back(std::round(share * 1e4) / 1e4);
   }
   return json;
 }
@@ -60,6 +69,14 @@ Json curves_json(const JobSpec& job, const JobShape& shape, const CostModel& mod
     curves.push_back(std::move(curve));
   }
   return curves;
+}
+
+// Of one rank's ports, and of those that the ranks of one scale-up domain can use together.
+Json line_rate_json(const JobShape& shape, const CostModel& model) {
+  const double ports =
+      std::ceil(real(model.has_scale_up ? shape.max_ranks_per_domain : 1) / shape.accelerators_per_port);
+  const double of_port = model.line_rate * shape.accelerators_per_port;
+  return {{"rank_Bps", of_port}, {"domain_Bps", of_port * ports}};
 }
 
 }  // namespace
@@ -113,10 +130,13 @@ std::string result_as_json(const LoadedExperiment& loaded, const StudyResult& re
     for (const Remark& remark : row.remarks) json["explanations"].push_back(in_full(row, remark));
   }
   for (const ResultRow& row : result.rows) {
-    if (!row.timeline.empty()) json["timeline"] = timeline_json(*row.prediction.timeline, row.timeline);
+    if (!row.timeline.spans.empty()) json["timeline"] = timeline_json(*row.prediction.timeline, row.timeline);
     if (!row.edge_loads.empty()) json["link_loads"].push_back(load_map_json(*result.load_map, row));
   }
-  if (result.shape) json["curves"] = curves_json(loaded.experiment.job, *result.shape, result.model);
+  if (result.shape) {
+    json["curves"] = curves_json(loaded.experiment.job, *result.shape, result.model);
+    json["line_rate"] = line_rate_json(*result.shape, result.model);
+  }
   for (const ClaimCheck& check : result.claims) {
     Record claim{{"name", check.claim.name}, {"predicts", check.claim.predicts}};
     append(claim, algorithm_and_size(check.row ? result.prediction(*check.row).workload.get() : nullptr));

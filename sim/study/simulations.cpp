@@ -170,13 +170,13 @@ class Simulations {
         LogFormat::first_cells(workload.name(), workload.buffer() ? std::optional(workload.size()) : std::nullopt);
     std::optional<TraceWriter> trace;
     if (trace_) trace.emplace(*part_of(trace_), job, row, predictions_.size());
-    std::optional<Timeline> timeline;
-    if (prediction.timeline && load_map_) timeline.emplace(*prediction.timeline, *job.program);
+    std::optional<TimelineRecorder> timeline;
+    if (prediction.timeline && load_map_) timeline.emplace(*prediction.timeline, *job.program, prediction.time);
 
     if (trace || timeline) {
-      observer.on_computation = [&](const Computation& computation) {
-        if (trace) trace->add(computation);
-        if (timeline) timeline->add(computation);
+      observer.on_operation = [&](const TimedOperation& operation) {
+        if (trace) trace->add(operation);
+        if (timeline) timeline->add(operation);
       };
     }
     if (flows_ || trace) {
@@ -187,8 +187,10 @@ class Simulations {
     }
     observer.on_end = [&](const ReplaySummary& summary, const LinkLoads& loads) {
       std::vector<double> observed;
-      if (load_map_ && has_largest_size(prediction, predictions_))
-        observed = load_map_->loads(setup_.network, loads, summary.time);
+      if (load_map_ && has_largest_size(prediction, predictions_)) {
+        for (const EdgeLoad& edge : load_map_->loads(setup_.network, loads, summary.time))
+          observed.insert(observed.end(), {edge.load, edge.peak_flows});
+      }
       if (timeline) timeline->append_to(observed);
       if (trace) trace->finish(workload.label(), spec_.rate_tolerance.value_or(0));
       if (links_) format_.write_links(*part_of(links_), first_cells, loads);
@@ -205,11 +207,11 @@ class Simulations {
                               setup_.network.fabric);
     for (std::size_t i = 0; i < outcome.values.size(); ++i)
       row.fields.push_back({find_engine(spec_.engine).columns.at(i).name, outcome.values[i]});
-    const std::span<const double> observed = outcome.observed;
-    const std::span<const double> edge_loads =
-        observed.first(load_map_ && !observed.empty() ? load_map_->edges.size() : 0);
-    row.edge_loads.assign(edge_loads.begin(), edge_loads.end());
-    row.timeline = Timeline::from(observed.subspan(edge_loads.size()));
+    std::span<const double> observed = outcome.observed;
+    for (; load_map_ && !observed.empty() && row.edge_loads.size() < load_map_->edges.size();
+         observed = observed.subspan(2))
+      row.edge_loads.push_back({observed[0], observed[1]});
+    row.timeline = TimelineRecorder::from(observed);
     std::ranges::copy(outcome.remarks, std::back_inserter(row.remarks));
     return row;
   }

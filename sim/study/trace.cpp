@@ -64,7 +64,8 @@ void TraceWriter::add_slice(Count track_key, const std::string& track_name, cons
                           process_, track.number, json_escaped(name), from / 1e3, (track.end - from) / 1e3, args));
 }
 
-void TraceWriter::add(const Computation& computation) {
+void TraceWriter::add(const TimedOperation& computation) {
+  if (job_.program->list(computation.rank)[computation.operation].kind != Operation::Kind::compute) return;
   const Rank rank = job_.user_ranks[computation.rank];
   if (!admits(rank)) return;
   const std::uint16_t stream = job_.program->list(computation.rank)[computation.operation].stream;

@@ -22,7 +22,7 @@ class TraceWriter {
   TraceWriter(ScratchFile& file, const Job& job, std::size_t row, std::size_t rows);
 
   void add(const FlowRecord& flow, const Fabric& fabric);
-  void add(const Computation& computation);
+  void add(const TimedOperation& computation);
 
   // Names the process, saying what was left out and whether the times are approximate.
   void finish(std::string name, double rate_tolerance);

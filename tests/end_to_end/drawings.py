@@ -1,22 +1,20 @@
-"""Reads a report's figures. Positions are read back through each figure's own tick labels, as a reader would."""
+"""Reads a report: its page as XML, and its figures as matplotlib's objects."""
 import json
-import math
-import re
+import os
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
+from support import PROGRAM, ROOT, fabricheck
 
-from support import GIB, MIB, fabricheck
-
-UNITS = {"": 1, "B": 1, "KiB": 2**10, "MiB": MIB, "GiB": GIB, "ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1}
+os.environ["FABRICHECK"] = PROGRAM
+sys.path.insert(0, str(ROOT / "python"))
+from fabricheck._drawing import Figures, load_report  # noqa: E402 (from the checkout)
 
 
 def read_page():
-    """The whole page is well-formed XML, and no coordinate in it is undefined."""
-    text = Path("page.html").read_text()
-    assert not re.search(r"\b(nan|inf)\b", text)
-    return ElementTree.fromstring(text)
+    """The whole page is well-formed XML."""
+    return ElementTree.fromstring(Path("page.html").read_text())
 
 
 def report(source):
@@ -27,29 +25,43 @@ def report(source):
     return read_page()
 
 
-def figures(page):
+def on_page(page):
     return {figure.get("id"): figure for figure in page.iter("figure")}
 
 
-def group(figure, name):
-    (found,) = (g for g in figure.findall(".//{*}g") if g.get("data-name") == name)
-    return found
+def figures(source, *own):
+    """Of a result's JSON or a sweep's folder, and with these in place of the experiment's own."""
+    loaded = load_report(source if isinstance(source, dict) else Path(source), {"figures": own} if own else {}, True)
+    loaded.choose_charts()
+    assert loaded.errors == []
+    return Figures(loaded)
 
 
-def markers(element):
-    return [tuple(map(float, path.get("transform")[10:-1].split())) for path in element.findall("{*}path")]
+def drawn(figure, name):
+    """What was drawn under this name. An unnamed curve has the name ""."""
+    axes = figure.axes[0]
+    return [artist for artist in (*axes.lines, *axes.collections, *axes.containers, *axes.patches)
+            if artist.get_label() == name or (not name and artist in (*axes.lines, *axes.containers)
+                                              and artist.get_label().startswith("_"))]
 
 
-def axis(figure, name, logarithmic=False):
-    """The function from a value to its coordinate, by the first and the last tick."""
-    scale = math.log if logarithmic else float
-    ticks = []
-    for label in group(figure, f"{name} axis").findall("{*}text"):
-        number, _, unit = label.text.partition(" ")
-        ticks.append((scale(float(number.replace(",", "")) * UNITS[unit]), float(label.get(name))))
-    (low, start), (high, end) = ticks[0], ticks[-1]
-    return lambda value: start + (scale(value) - low) / (high - low) * (end - start)
+def points(figure, name):
+    return [(x, y) for line in drawn(figure, name) for x, y in line.get_xydata()]
 
 
-def near(expected):
-    return pytest.approx(expected, abs=0.3)
+def heights(figure, name):
+    return [y for _, y in points(figure, name)]
+
+
+def legend(figure):
+    return [" ".join(text.get_text().split()) for box in figure.legends for text in box.get_texts()]
+
+
+def ticks(figure, axis="x"):
+    figure.draw_without_rendering()
+    return [label.get_text() for label in getattr(figure.axes[0], f"get_{axis}ticklabels")()]
+
+
+def texts(figure):
+    """As a reader sees them."""
+    return ["".join(text.itertext()) for text in ElementTree.fromstring(figure.svg).iterfind(".//{*}text")]

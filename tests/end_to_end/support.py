@@ -8,6 +8,7 @@ import io
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ CONFIGS = ROOT / "configs"
 STUDIES = CONFIGS / "studies"
 SUPERPOD = CONFIGS / "superpod-1024.yaml"
 PROGRAM = os.path.abspath(os.environ.get("FABRICHECK", ROOT / "build" / "fabricheck"))
+os.environ.setdefault("FABRICHECK_PYTHON", sys.executable)
 
 US, MS = 1e-6, 1e-3
 MIB, GIB, GB = 2**20, 2**30, 10**9

@@ -63,29 +63,22 @@ def test_graphml_has_the_same_cables(fabric):
 
 
 def laid_out(fabric):
-    """Graphviz's layout: the height of each node, the nodes in each box, and the number of edges."""
+    """Graphviz's layout: the place of each node, the size of the drawing, and the number of edges."""
     done = subprocess.run(["dot", "-Tjson0"], input=exported(fabric, "dot"), capture_output=True, text=True, check=True)
     assert done.stderr == ""
     drawing = json.loads(done.stdout)
-    objects = drawing["objects"]
-    heights = {item["name"]: float(item["pos"].split(",")[1]) for item in objects if "pos" in item}
-    boxes = [{objects[node]["name"] for node in item["nodes"]} for item in objects if "cluster" in item["name"]]
-    return heights, boxes, len(drawing["edges"])
+    places = {item["name"]: tuple(map(float, item["pos"].split(","))) for item in drawing["objects"]}
+    return places, [float(number) for number in drawing["bb"].split(",")[2:]], len(drawing["edges"])
 
 
 @pytest.mark.parametrize("name, rows", [
-    ("three tiers", ["node", "leaf", "spine", "core"]),
-    ("rails", ["node", "leaf", "spine", "core"]),
-    ("minimal", ["node", "leaf", "spine"]),
-    ("dragonfly", ["node", "g"]),
-    ("grid", ["node", "g"]),
-    ("leaf-spine", ["node", "g.s[01]", "g.s[23]"]),
-])
-def test_graphviz_draws_a_row_for_each_tier(name, rows):
-    heights, boxes, edges = laid_out(FABRICS[name])
-    levels = sorted(set(heights.values()))
-    assert len(levels) == len(rows)
-    assert [node for node, height in heights.items() if not re.match(rows[levels.index(height)], node)] == []
+    ("three tiers", ["node", "leaf", "spine", "core"]), ("rails", ["node", "leaf", "spine", "core"]),
+    ("minimal", ["node", "leaf", "spine"]), ("dragonfly", []), ("grid", []), ("leaf-spine", [])])
+def test_graphviz_draws_a_row_for_each_tier_and_no_ribbon(name, rows):
+    places, (width, height), edges = laid_out(FABRICS[name])
+    assert len(set(places.values())) == len(places) and 1 / 4 < width / height < 4
+    levels = sorted({y for _, y in places.values()})
+    assert not rows or [node for node, (_, y) in places.items() if not re.match(rows[levels.index(y)], node)] == []
     assert edges == answer("build", FABRICS[name])["graph"]["links"]
     groups = range(FABRICS[name]["fabric"].get("groups", 0))
     assert boxes == [{node for node in heights if node.startswith(f"g{group}s")} for group in groups]

@@ -30,5 +30,5 @@ def test_topology_and_collectives_know_only_common():
 
 
 def test_the_python_modules():
-    assert_no_circle((file.stem, module) for file in (ROOT / "python" / "fabricheck").glob("*.py")
+    assert_no_circle((file.stem, module) for file in (ROOT / "python" / "fabricheck").rglob("*.py")
                      for module in re.findall(r"^ *from \.(\w+)", file.read_text(), re.MULTILINE))

@@ -7,7 +7,9 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -111,3 +113,14 @@ def test_the_index_lists_every_page_once():
 def test_the_readme_shows_what_its_run_prints():
     output = fabricheck("run", SUPERPOD, "--set", "job.sizes=1GiB", "--set", "simulation.engine=both").stdout
     assert_excerpt(blocks_in(README, "text")[0], output)
+
+
+def test_the_pictures_are_those_that_the_script_draws():
+    def words_in(svg):
+        """Without the numbers at the ticks, which depend on the version of matplotlib."""
+        return [text.text for text in ElementTree.parse(svg).iterfind(".//{*}text") if re.match("[A-Za-z]", text.text)]
+
+    subprocess.run([sys.executable, ROOT / "scripts" / "pictures", "."], env={**os.environ, "FABRICHECK": PROGRAM},
+                   check=True, timeout=550)
+    assert {svg.name: words_in(svg) for svg in (ROOT / "docs" / "images").iterdir()} == {
+        svg.name: words_in(svg) for svg in Path().iterdir()}, "run scripts/pictures"

@@ -101,7 +101,7 @@ def test_the_choice_is_in_every_output():
         assert_holds(ring, nccl_algorithm=None, nccl_channels=None)
         assert_holds(nccl, nccl_algorithm="nvls", nccl_protocol="simple", nccl_channels=16)
     invoke("run", cluster(4), *settings, options=["--report", "page.html"])
-    assert "nvls, simple" in Path("page.html").read_text()
+    assert "NVLS, Simple" in Path("page.html").read_text()
     invoke("sweep", cluster(4), "job.sizes=1GiB", "sweep={job.algorithms: [ring, nccl]}", options=["--out", "swept"])
     assert [row["nccl_algorithm"] for row in parse_csv(Path("swept/results.csv").read_text())] == [None, "nvls"]
 

@@ -12,6 +12,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib.figure
 import networkx
 import numpy
 import pandas
@@ -287,8 +288,48 @@ def test_a_figure_of_ones_own():
     assert figure._repr_svg_() == figure.svg == Path("mine.svg").read_text()
     with pytest.raises(KeyError, match="it has .*mine"):
         answer.figures["yours"]
-    with pytest.raises(fabricheck.InputError, match="SVG"):
-        figure.save("mine.pdf")
+    figure.save("mine.pdf")
+    assert Path("mine.pdf").read_bytes().startswith(b"%PDF")
+    with pytest.raises(fabricheck.InputError, match="must end in .svg, .pdf or .png"):
+        figure.save("mine.txt")
+
+
+def test_a_plot_on_ones_own_axes_and_in_ones_own_style():
+    answer = fabricheck.sweep(EIGHT, set={"sweep": {"fabric.servers": [2, 4], "simulation.seed": [1, 2]}})
+    left, right = matplotlib.figure.Figure().subplots(1, 2)
+    with matplotlib.rc_context({"axes.prop_cycle": "cycler(color=['red'])", "font.size": 11}):
+        assert answer.plot("ranks", "p95_s", ax=right) is right
+        figure = answer.plot("ranks", "mean_s")
+    assert isinstance(figure, matplotlib.figure.Figure) and figure.axes[0].xaxis.label.get_size() == 11
+    assert not left.lines
+    for (line,) in right.lines, figure.axes[0].lines:
+        assert line.get_color() == "red"
+        assert list(line.get_ydata()) == exactly([2 * (p - 1) * (US + GB / p / LINK) for p in (2, 4)])
+    with pytest.raises(fabricheck.InputError, match="`width` .* `ax`"):
+        answer.plot("ranks", "mean_s", ax=left, width="85mm")
+
+
+def test_print_shows_the_table():
+    seconds = 14 * (US + GB / 8 / LINK)
+    assert str(fabricheck.run(EIGHT)).splitlines()[2].split()[:4] == ["ring", str(GB), *[f"{seconds:.4g}"] * 2]
+
+
+@pytest.mark.parametrize("files", [{}, {"links": "links.csv", "flows": "flows.csv"}])
+def test_the_links_and_the_flows_are_tables(files):
+    answer = fabricheck.run(EIGHT, **files)
+    assert list(answer.flows.bytes) == [GB / 8] * 8 * 14
+    fabricheck.run(one_switch(2) | RING, **files)  # its files are not the first run's
+    assert list(answer.links.bytes) == exactly([14 / 8 * GB] * 16)
+    with pytest.raises(fabricheck.InputError, match="only `run` has links"):
+        fabricheck.size(EIGHT).links
+
+
+def test_the_links_of_an_experiment_that_has_changed_are_refused():
+    Path("mine.yaml").write_text("fabric: {kind: fat-tree, servers: 4}")
+    answer = fabricheck.run("mine.yaml")
+    Path("mine.yaml").write_text("fabric: {kind: fat-tree, servers: 8}")
+    with pytest.raises(fabricheck.InputError, match="changed"):
+        answer.links
 
 
 @pytest.mark.parametrize("command, axes", [(fabricheck.sweep, {"fabric.servers": [4, 8]}), (fabricheck.run, None)])
@@ -398,3 +439,4 @@ def test_the_guide():
     assert {"48", "1:1 12", "3:1 8", "4", cheapest} <= set(done.stdout.splitlines())
     assert f"# {cheapest}\n" in "".join(blocks)
     assert all("<svg" in Path(name).read_text() for name in ("superpod.html", "cheapest.svg", "scaling.svg"))
+    assert Path("panels.pdf").read_bytes().startswith(b"%PDF")

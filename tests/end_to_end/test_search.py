@@ -96,7 +96,7 @@ def test_the_pareto_front():
     fabricheck("report", "found.json", "-o", "of-json.html")
     fabricheck("report", "out", "-o", "of-folder.html")
     for page in ("page.html", "of-json.html", "of-folder.html"):
-        assert '<figure id="pareto"><h2>Pareto front' in Path(page).read_text()
+        assert '<figure id="pareto" class="wide"><h2>Pareto front' in Path(page).read_text()
 
 
 def journals(folder):

@@ -6,10 +6,10 @@ import signal
 
 import pytest
 
+from drawings import figures, legend, on_page, report
 from support import LINK, MIB, US, answer, assert_holds, exactly, invoke, one_switch, rails
 from sweeps import (ENDLESS, IN_FULL, column, descendants, ending, journals, seeds, started, sweep, swept, table,
                     tables, wait_until)
-from test_report import figures, report
 
 QUICK = "recursive-doubling"
 
@@ -110,12 +110,11 @@ def test_an_algorithm_that_cannot_run_under_some_seeds(algorithms):
     page = report("out")
     assert f"{12 - points} fine, 0 with a failed check, {points} failed" in "".join(page.itertext())
     assert [item.text for item in page.iter("li")] == [f"Point {row['point']}: {row['message']}" for row in failed]
-    drawn = {curve.get("data-name") for curve in figures(page)["time-size"].findall(".//{*}g")}
-    assert drawn >= set(algorithms)
+    assert set(legend(figures("out")["time-size"])) >= set(algorithms)
     # Every seed that ran gives the same time, and a failed one must not count as a spread.
     assert len({(row["algorithm"], row["size_bytes"], row["simulated_s"]) for row in table()
                 if row["status"] != "failed"}) == len(summary)
-    assert "seeds" not in figures(page)
+    assert "seeds" not in on_page(page)
 
     before = tables()
     assert f"{points} of the sweep's 12 points to run" in sweep(uneven(

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy
 import pytest
 
+from drawings import figures, points, texts
 from support import assert_holds, exactly, fabricheck, fat_tree
 from sweeps import column, journals, sweep, table
-from test_report import figures, report
 
 T_975_OF_3 = 4.303  # Student's t for three samples, from a table at two degrees of freedom
 ROUTING, PLACEMENT, FAULTS = (f"simulation.seed.{stream}" for stream in ("routing", "placement", "faults"))
@@ -62,9 +62,10 @@ def test_a_seed_axis_of_which_one_value_has_run_gives_no_interval():
 def test_the_figure_agrees_with_the_summary():
     sweep(hashed({"simulation.seed": [{"routing": 1}, {"routing": 1, "faults": 2}, {"routing": 2}, {"routing": 3}]}))
     (row,) = table("summary.csv")
-    titles = dict(title.text.split(": ") for title in figures(report("out"))["seeds"].findall(".//{*}g/*/{*}title"))
-    for name, field in ("mean", "mean_s"), ("median", "median_s"), ("95th percentile", "p95_s"):
-        assert float(titles[name].split()[0]) == pytest.approx(row[field] * 1e6, rel=1e-3)
+    figure = figures("out")["seeds"]
+    for name, field in ("median", "median_s"), ("95th percentile", "p95_s"):
+        assert points(figure, name) == [(pytest.approx(100 * (row[field] / row["mean_s"] - 1)), 0)]
+    assert f"{row['mean_s'] * 1e6:.3g} µs" in texts(figure)
 
 
 def test_a_lone_seed_without_effect_gives_no_interval():

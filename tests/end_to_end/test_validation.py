@@ -1,4 +1,4 @@
-"""The table and the figures of docs/validation.md are those of today's program."""
+"""The table of docs/validation.md is that of today's program."""
 import csv
 import sys
 from collections import defaultdict
@@ -9,7 +9,6 @@ from support import PROGRAM, ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
 from lib.measured_runs import DOCS, compare, error_table, median_and_90th, published_runs  # noqa: E402
-from lib.validation_figures import FIGURES, figure  # noqa: E402
 
 ALL_RUNS = ROOT.parent / "shared" / "data" / "nccl"
 PAGE = (DOCS / "validation.md").read_text()
@@ -21,13 +20,8 @@ def compared():
 
 
 def test_the_table_of_errors(compared):
-    assert error_table(compared) in PAGE, "paste what scripts/validation prints"
+    assert error_table(compared) in PAGE, "paste what scripts/pictures prints"
     assert f"{len(compared)} published runs" in PAGE
-
-
-@pytest.mark.parametrize("name", FIGURES)
-def test_the_figures(compared, name):
-    assert (DOCS / "images" / name).read_text() == figure(compared, FIGURES[name]), "run scripts/validation"
 
 
 def test_every_run_has_its_credit():

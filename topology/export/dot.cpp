@@ -1,5 +1,10 @@
-// A drawing for Graphviz, with a row for each tier with the endpoints at the bottom, and a box round each group.
+// A drawing for Graphviz. Its own layouts make a ribbon of a fabric, so every vertex is given its place: a tree has a
+// row for each tier, and any other fabric has its switches on a circle, with the endpoints outside.
 #include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <numbers>
 
 #include "common/text.hpp"
 #include "topology/export/exports.hpp"
@@ -7,66 +12,126 @@
 namespace fabricheck {
 namespace {
 
+constexpr Count max_named_endpoints = 16;
+constexpr double inches_per_letter = 0.1;
+
+struct Spot {
+  double x = 0, y = 0;  // in inches
+};
+
 std::string dot_name(const Fabric& fabric, VertexId vertex) {
   const std::string name =
       replace_all(printable(fabric.name(vertex)), "&", "&amp;");  // Graphviz reads entities in labels
   return '"' + replace_all(replace_all(name, "\\", "\\\\"), "\"", "\\\"") + '"';
 }
 
-void write_tier(const Fabric& fabric, Role role, std::string_view style, OutputFile& file) {
-  std::string names;
-  for (const VertexId vertex : fabric.network_vertices()) {
-    if (fabric.vertex(vertex).role == role) names += "    " + dot_name(fabric, vertex) + ";\n";
-  }
-  if (!names.empty()) file.write(fmt::format("  {{\n    rank=same;\n    node [{}];\n{}  }}\n", style, names));
+double width_of_names(const Fabric& fabric, IdRange<VertexId> vertices) {
+  std::size_t letters = 0;
+  for (const VertexId vertex : vertices) letters = std::max(letters, width_of(fabric.name(vertex)));
+  return 0.3 + inches_per_letter * real(letters);
 }
 
-void write_groups(const Fabric& fabric, OutputFile& file) {
-  std::vector<std::string> names(fabric.group_count());
+// Calls place(endpoint, where), with `where` from -0.5 to 0.5 along the switch's endpoints.
+template <class Place>
+void spread_endpoints(const Fabric& fabric, VertexId a_switch, Place place) {
+  std::vector<VertexId> own;
+  for (const LinkId link : fabric.links(a_switch)) {
+    if (fabric.is_endpoint(fabric.target(link))) own.push_back(fabric.target(link));
+  }
+  for (std::size_t i = 0; i < own.size(); ++i) place(own[i], (real(i) + 0.5) / real(own.size()) - 0.5);
+}
+
+// Named endpoints stand in the order of their servers, which shows the rails. Others stand below their switch.
+std::vector<Spot> place_in_rows(const Fabric& fabric, bool names_endpoints) {
+  std::map<int, std::vector<VertexId>> rows;
+  for (const VertexId vertex : names_endpoints ? fabric.network_vertices() : fabric.switches())
+    rows[fabric.vertex(vertex).level].push_back(vertex);
+  const double each = width_of_names(fabric, names_endpoints ? fabric.network_vertices() : fabric.switches());
+  double width = 0;
+  for (const auto& [level, row] : rows) width = std::max(width, each * real(row.size()));
+  const double step = std::max(0.9, width / 2.5 / std::max(1, rows.rbegin()->first));
+
+  std::vector<Spot> spots(fabric.network_vertices().size());
+  for (const auto& [level, row] : rows) {
+    const double room = width / real(row.size());
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const Spot spot = spots[index(row[i])] = {room * (real(i) + 0.5), step * level};
+      if (names_endpoints) continue;
+      spread_endpoints(fabric, row[i], [&](VertexId endpoint, double where) {
+        spots[index(endpoint)] = {spot.x + 0.85 * room * where, spot.y - 0.7};
+      });
+    }
+  }
+  return spots;
+}
+
+// Groups stand apart, and the switches without endpoints on a smaller circle.
+std::vector<Spot> place_on_circle(const Fabric& fabric) {
+  std::map<std::uint32_t, std::array<std::vector<VertexId>, 2>> groups;  // the outer switches, and the inner
   for (const VertexId vertex : fabric.switches()) {
-    if (const std::uint32_t group = fabric.vertex(vertex).group; group != none)
-      names[group] += "    " + dot_name(fabric, vertex) + ";\n";
+    bool is_outer = false;
+    for (const LinkId link : fabric.links(vertex)) is_outer |= fabric.is_endpoint(fabric.target(link));
+    groups[fabric.vertex(vertex).group][is_outer ? 0 : 1].push_back(vertex);
   }
-  for (std::size_t group = 0; group < names.size(); ++group) {
-    file.write(fmt::format("  subgraph cluster_g{0} {{\n    label=\"group {0}\";\n{1}  }}\n", group, names[group]));
+  const double gap = groups.size() > 1 ? 0.7 : 0;
+  const auto places_of = [](const auto& rings) { return std::max(real(rings[0].size()), 1.6 * real(rings[1].size())); };
+  double places = 0;
+  for (const auto& [group, rings] : groups) places += places_of(rings) + gap;
+  const double radius = std::max(2.2, 1.1 * places * width_of_names(fabric, fabric.switches()) / 2 / std::numbers::pi);
+  const auto at = [places](double place, double distance) {
+    const double angle = 2 * std::numbers::pi * place / places;
+    return Spot{distance * std::sin(angle), distance * std::cos(angle)};
+  };
+
+  std::vector<Spot> spots(fabric.network_vertices().size());
+  double first = 0;
+  for (const auto& [group, rings] : groups) {
+    for (const std::vector<VertexId>& ring : rings) {
+      for (std::size_t i = 0; i < ring.size(); ++i) {
+        const double place = first + places_of(rings) * (real(i) + 0.5) / real(ring.size());
+        // A group bulges outwards, or its cables would hide behind its switches.
+        const double bulge = gap * radius * 0.6 * std::sin(std::numbers::pi * (real(i) + 0.5) / real(ring.size()));
+        const double distance = rings[1].empty() ? radius + bulge : (&ring == rings.data() ? radius : 0.55 * radius);
+        spots[index(ring[i])] = at(place, distance);
+        spread_endpoints(fabric, ring[i], [&](VertexId endpoint, double where) {
+          spots[index(endpoint)] = at(place + 0.7 * where, distance + 0.7);
+        });
+      }
+    }
+    first += places_of(rings) + gap;
   }
+  return spots;
 }
 
 }  // namespace
 
 void write_dot(const Network& network, OutputFile& file) {
   const Fabric& fabric = network.fabric;
+  bool is_tree = true;
+  for (const VertexId vertex : fabric.switches()) is_tree &= fabric.vertex(vertex).role->is_in_tree;
+  const bool names_endpoints = is_tree && fabric.endpoints().size() <= max_named_endpoints;
+  const std::vector<Spot> spots = is_tree ? place_in_rows(fabric, names_endpoints) : place_on_circle(fabric);
   file.write(R"(graph fabric {
-  rankdir=BT;
-  ranksep=1.5;
+  layout=neato;
   outputorder=edgesfirst;
-  node [shape=box, style=filled, fillcolor="#cfe3f2", fontname="Helvetica"];
+  node [shape=box, style=filled, height=0.3, width=0.4, margin=0.04, fontname="Helvetica", fontsize=12];
   edge [color="#777777"];
 )");
-  // Straight lines are quicker to draw, but a group's cables within a row would all lie on one.
-  if (fabric.group_count() == 0) file.write("  splines=line;\n");
-  write_tier(fabric, Role::endpoint, R"(shape=ellipse, fillcolor="#f2f2f2", fontsize=10)", file);
-  constexpr std::array colours{"#cfe3f2", "#fbe0b3", "#bfe6d9"};  // by level
-  for (const Role role : fabric.kinds().roles) {
-    if (role->is_in_tree)
-      write_tier(fabric, role, fmt::format(R"(fillcolor="{}")", colours.at((role->level - 1U) % colours.size())), file);
+  constexpr std::array colours{"#cfe3f2", "#fbe0b3", "#bfe6d9"};  // by level, or by group
+  for (const VertexId id : fabric.network_vertices()) {
+    const Vertex vertex = fabric.vertex(id);
+    const std::size_t colour = vertex.group != none ? vertex.group : vertex.level + colours.size() - 1;
+    std::string style = fmt::format(R"(fillcolor="{}")", colours.at(colour % colours.size()));
+    if (fabric.is_endpoint(id))
+      style = names_endpoints ? R"(style="filled,rounded", fillcolor="#f2f2f2")" : "shape=point, width=0.07";
+    file.write(fmt::format("  {} [pos=\"{:.3f},{:.3f}!\", {}];\n", dot_name(fabric, id), spots[index(id)].x,
+                           spots[index(id)].y, style));
   }
-  write_groups(fabric, file);
-
-  const auto has_endpoints = [&fabric](VertexId vertex) {
-    return fabric.is_endpoint(fabric.target(fabric.links(vertex)[0]));
-  };
   for (const LinkId link : fabric.network_links()) {
     if (!fabric.names_cable(link)) continue;
-    const VertexId from = fabric.source(link);
-    const VertexId to = fabric.target(link);
-    const CableSpan span = fabric.link_class(link).tier->span;
-    // A cable between equals must not lift one above the other. It arches over their row.
-    const bool is_level = span == CableSpan::between_groups ||
-                          (span == CableSpan::within_group && has_endpoints(from) == has_endpoints(to));
-    const std::string_view colour = span == CableSpan::between_groups ? R"(, color="#d55e00")" : "";
-    const std::string style = is_level ? fmt::format(" [constraint=false, tailport=n, headport=n{}]", colour) : "";
-    file.write(fmt::format("  {} -- {}{};\n", dot_name(fabric, from), dot_name(fabric, to), style));
+    const bool is_global = fabric.link_class(link).tier->span == CableSpan::between_groups;
+    file.write(fmt::format("  {} -- {}{};\n", dot_name(fabric, fabric.source(link)),
+                           dot_name(fabric, fabric.target(link)), is_global ? R"( [color="#d55e00"])" : ""));
   }
   file.write("}\n");
 }

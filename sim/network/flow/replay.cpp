@@ -166,7 +166,7 @@ FlowSummary drain(const ModelSetup& setup, const Job& job, const ReplayPlan& pla
   if (plan.skips_isolated && !job.is_lone_collective && !job.collectives.empty())
     isolated = find_isolated(setup.network, job, plan.neighbours, setup.routing);
   TrafficSource::Options options{
-      {setup.simulation.pacing, plan.skips_repeats, false, std::move(isolated.closed_forms), observer.on_computation},
+      {setup.simulation.pacing, plan.skips_repeats, false, std::move(isolated.closed_forms), observer.on_operation},
       plan.neighbours,
       find_policy(setup.routing.policy).watches_load,  // since one flow's path then depends on those before it
       nullptr,

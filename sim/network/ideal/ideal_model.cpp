@@ -50,7 +50,7 @@ class IdealReplay {
 
 JobOutcome IdealModel::simulate(const Job& job, const Shortcuts& /*shortcuts*/, const Observer& observer) const {
   JobExecutor::Options options = options_;
-  options.on_computation = observer.on_computation;
+  options.on_operation = observer.on_operation;
   TrafficSource traffic(job, {std::move(options)});
   const ReplaySummary summary{IdealReplay(traffic).run()};
   return {summary, summary};

@@ -8,11 +8,6 @@
 #include "sim/study/claim_checks.hpp"
 
 namespace fabricheck {
-namespace {
-
-constexpr const char* best_time_name = "best_simulated_s";
-
-}  // namespace
 
 DesignCheck::DesignCheck(Scenario& scenario, const SearchSpec& search, Record label)
     : search_(&search), design_{std::move(label)} {

@@ -37,6 +37,13 @@ Record statistics_record(const Summary::Pool& pool, const Statistics& statistics
 
 Record Summary::columns() { return statistics_record({}, {}, 0); }
 
+Record Summary::statistics(const Setting& setting, const Pool& pool) const {
+  const Statistics statistics = pool.samples.empty() ? Statistics() : statistics_of(pool.samples, points_);
+  Record record = statistics_record(pool, statistics, setting.failed_points);
+  append(record, {{"least_s", statistics.least}, {"most_s", statistics.most}});
+  return record;
+}
+
 void Summary::add(const PointRecord& record) {
   Setting& setting = settings_[points_.without_seeds(record.point)];
   if (record.rows.empty()) {

@@ -38,8 +38,8 @@ class Summary {
 
   [[nodiscard]] const std::map<Count, Setting>& settings() const { return settings_; }  // by first point
 
-  // The largest that any row has; empty if the experiment gives none.
-  [[nodiscard]] std::optional<double> rate_tolerance() const { return rate_tolerance_; }
+  // Those columns, and the least and the greatest time.
+  [[nodiscard]] Record statistics(const Setting& setting, const Pool& pool) const;
 
   // Visits a row that gives only the columns, and then the others. Returns notes on the intervals that it left out.
   std::vector<std::string> for_each(const std::function<void(const Record& row, bool is_header)>& visit) const;
@@ -47,7 +47,7 @@ class Summary {
  private:
   const Points& points_;
   std::map<Count, Setting> settings_;
-  std::optional<double> rate_tolerance_;
+  std::optional<double> rate_tolerance_;  // the largest that any row has
 };
 
 }  // namespace fabricheck
