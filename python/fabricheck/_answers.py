@@ -112,8 +112,14 @@ class Answer:
             axes = names[:names.index("status")] if "status" in names else []
             names = [*axes, *(name for name in MAIN_COLUMNS if name in names)]
         shown = self.results[[name for name in names if name != "reason"]].dropna(axis="columns", how="all")
+        shown = shown.fillna({name: "" for name in shown.select_dtypes(exclude="number")})
         return f"{self!r}\n" + str(shown.to_string(
-            index=False, max_rows=60, na_rep="", float_format=lambda value: f"{value:.{4 if abs(value) < 1e4 else 12}g}"))
+            index=False, max_rows=60, na_rep="",
+            float_format=lambda value: f"{value:.{4 if abs(value) < 1e4 else 12}g}"))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Charts cannot be pickled, and are made again when they are needed."""
+        return {name: value for name, value in vars(self).items() if name not in ("_report", "figures")}
 
     def _repr_html_(self) -> str:
         if self._has_report():

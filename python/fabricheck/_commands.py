@@ -47,10 +47,8 @@ def run(experiment: Experiment, *, set: Settings | None = None, jobs: int | None
     `flows` and `links` name CSV files to write, and `trace` a timeline for Perfetto.
     """
     source, stdin = experiment_input(experiment, set)
-    arguments, folder = ["run", *source, *options(jobs=jobs)], os.getcwd()
-
-    def rerun(more: list[str]) -> Outcome:
-        return execute([*arguments, *more, "--format", "json", "--quiet"], stdin, quiet=quiet, cwd=folder)
+    arguments = ["run", *source, *options(jobs=jobs)]
+    rerun = partial(_run_again, arguments, stdin, quiet, os.getcwd())
 
     def answer(outcome: Outcome, _: bool) -> Answer:
         return Answer("run", outcome, quiet, Logs({"flows": flows, "links": links}, rerun))
@@ -133,6 +131,10 @@ def graph(experiment: Experiment, *, set: Settings | None = None, quiet: bool = 
     source, stdin = experiment_input(experiment, set)
     outcome = execute(["export", *source, "--as", "graphml", "--output", "-"], stdin, quiet=quiet).checked()
     return networkx.parse_graphml(outcome.output, force_multigraph=True)
+
+
+def _run_again(arguments: list[str], stdin: str, quiet: bool, folder: str, more: list[str]) -> Outcome:
+    return execute([*arguments, *more, "--format", "json", "--quiet"], stdin, quiet=quiet, cwd=folder)
 
 
 def _ask(make: Callable[[Outcome, bool], AnyAnswer], arguments: list[str], stdin: str, quiet: bool) -> AnyAnswer:

@@ -135,7 +135,7 @@ std::string result_as_json(const LoadedExperiment& loaded, const StudyResult& re
   }
   if (result.shape) {
     json["curves"] = curves_json(loaded.experiment.job, *result.shape, result.model);
-    json["line_rate"] = line_rate_json(*result.shape, result.model);
+    if (result.shape->domains > 1 || !result.model.has_scale_up) json["line_rate"] = line_rate_json(*result.shape, result.model);
   }
   for (const ClaimCheck& check : result.claims) {
     Record claim{{"name", check.claim.name}, {"predicts", check.claim.predicts}};

@@ -42,7 +42,7 @@ def drawn(figure, name):
     axes = figure.axes[0]
     return [artist for artist in (*axes.lines, *axes.collections, *axes.containers, *axes.patches)
             if artist.get_label() == name or (not name and artist in (*axes.lines, *axes.containers)
-                                              and artist.get_label().startswith("_"))]
+                                              and artist.get_label().startswith("_c"))]
 
 
 def points(figure, name):

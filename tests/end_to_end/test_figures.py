@@ -54,7 +54,7 @@ def test_whatever_else_varies_gets_curves_of_its_own():
     sweep(BY_SPEED)
     assert legend(own(TIME)) == [f"link speed {speed}, {size}" for speed in ("200 Gb/s", "1,600 Gb/s")
                                  for size in ("1 MiB", "1 GiB")]
-    assert len(own({"x": "ranks", "y": "switches"}).axes[0].lines) == 1  # neither changes it
+    assert len(drawn(own({"x": "ranks", "y": "switches"}), "")) == 1  # neither changes it
 
 
 def test_a_sweep_holds_the_size_and_plots_power_only_against_what_changes_it():
@@ -76,7 +76,8 @@ def test_the_line_is_the_mean_over_seeds_and_the_band_their_range(seed):
         times = {p: [r["simulated_s"] for r in table() if (r["ranks"], r["routing.connections"]) == (p, connections)]
                  for p in sizes}
         assert heights(figure, f"connections {connections}") == pytest.approx([sum(t) / 6 for t in times.values()])
-        assert set(map(tuple, band.get_paths()[0].vertices)) == {(p, end(times[p])) for p in sizes for end in (min, max)}
+        assert set(map(tuple, band.get_paths()[0].vertices)) == {(p, end(times[p])) for p in sizes
+                                                                 for end in (min, max)}
 
 
 def test_designs_are_neither_joined_by_a_line_nor_lost_by_holding_their_size():
@@ -150,7 +151,8 @@ def test_a_search_or_a_sized_sweep_averages_no_axis_of_the_job(command, y, path,
 def test_long_labels_stay_apart_and_inside_a_narrow_figure(pattern):
     designs = {pattern.format(kind, n): {"fabric.servers": n} for kind in "AB" for n in (2, 4)}
     sweep({**RING, "sweep": {"design": designs}})
-    bars, curves = own({"x": "design", "y": "endpoints"}), own({"x": "size_bytes", "y": "simulated_s", "series": "design"})
+    bars, curves = own({"x": "design", "y": "endpoints"}), own({"x": "size_bytes", "y": "simulated_s",
+                                                                "series": "design"})
     assert len(set(ticks(bars))) == 4
     assert [name.replace(" ", "") for name in legend(curves)] == [name.replace(" ", "") for name in designs]
     for figure in (bars, curves):

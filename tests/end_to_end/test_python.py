@@ -1,6 +1,7 @@
 """The Python package, as a user calls it."""
 import gc
 import os
+import pickle
 import re
 import shutil
 import signal
@@ -302,11 +303,21 @@ def test_a_plot_on_ones_own_axes_and_in_ones_own_style():
         figure = answer.plot("ranks", "mean_s")
     assert isinstance(figure, matplotlib.figure.Figure) and figure.axes[0].xaxis.label.get_size() == 11
     assert not left.lines
-    for (line,) in right.lines, figure.axes[0].lines:
+    for line in right.lines[0], figure.axes[0].lines[0]:
         assert line.get_color() == "red"
         assert list(line.get_ydata()) == exactly([2 * (p - 1) * (US + GB / p / LINK) for p in (2, 4)])
     with pytest.raises(fabricheck.InputError, match="`width` .* `ax`"):
         answer.plot("ranks", "mean_s", ax=left, width="85mm")
+
+
+def test_two_answers_share_axes_and_can_be_pickled():
+    axes = matplotlib.figure.Figure().add_subplot()
+    for speed in ("8G", "80G"):
+        answer = fabricheck.run(EIGHT, set={"fabric.link_speed": speed, "job.sizes": ["1GB", "2GB"]})
+        assert answer.figures
+        pickle.loads(pickle.dumps(answer)).plot("size_bytes", "simulated_s", ax=axes)
+    assert len({line.get_color() for line in axes.lines if line.get_visible()}) == 2
+    assert axes.get_ylim()[0] == 0 and axes.get_ylim()[1] > 14 / 8 * 2
 
 
 def test_print_shows_the_table():

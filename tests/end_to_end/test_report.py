@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -40,7 +41,8 @@ def test_a_run_and_its_json_give_the_same_page_which_opens_with_the_results():
     assert Path("page.html").read_text() == direct
     assert set(re.findall(r'\w+://[^"]*|\bsrc=|url\((?!#)|href="(?!#|data:)|@import', direct)) == {
         "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"}
-    order = [direct.index(part) for part in ("dragonfly, with 40 endpoints", "static", "<table", "Explanations", "<svg")]
+    order = [direct.index(part)
+             for part in ("dragonfly, with 40 endpoints", "static", "<table", "Explanations", "<svg")]
     assert order == sorted(order)
 
 
@@ -86,7 +88,8 @@ def test_twelve_series_differ_in_colour():
 def test_the_line_rates_of_a_rank_and_of_a_server():
     job = {"algorithms": "hierarchical-ring", "sizes": ["1MiB", "1GiB"]}
     figure = figures(answer("run", {**rails(4, 8, scale_up={"bandwidth": "450GB/s"}), "job": job}))["bandwidth"]
-    assert [heights(figure, f"line rate of a {whose}")[0] for whose in ("rank", "scale-up domain")] == [50, 400]
+    assert [heights(figure, f"line rate of a {whose}'s ports")[0] for whose in ("rank", "domain")] == [50, 400]
+    assert "line_rate" not in answer("run", {**rails(1, 8, scale_up={"bandwidth": "450GB/s"}), "job": job})
 
 
 @pytest.mark.parametrize("command", ["size", "run"])
@@ -141,7 +144,8 @@ def test_dead_cables_are_marked():
 
 def test_the_link_that_the_explanation_names_is_marked_and_darkest():
     # All four ranks of a leaf cross its one uplink at once, in the last steps.
-    run = answer("run", {**fat_tree(8, 5, oversubscription=4), "job": {"algorithms": "recursive-doubling", "sizes": GIB}})
+    run = answer("run",
+                 {**fat_tree(8, 5, oversubscription=4), "job": {"algorithms": "recursive-doubling", "sizes": GIB}})
     (loads,), figure = run["link_loads"], figures(run)["fabric-1"]
     assert f"{loads['blamed']['link']}, was shared by 4 flows" in " ".join(run["explanations"])
     assert [edge["peak_flows"] for edge in loads["edges"]] == [4, 4, 1, 1] and loads["blamed"]["edge"] in (0, 1)
@@ -258,6 +262,12 @@ def test_a_missing_python_or_module_is_named_before_any_work(monkeypatch, comman
     done = invoke(command, experiment, options=["--report", "page.html"], status=2)
     assert cause in done.stderr and "python3-matplotlib" in done.stderr and done.stdout == ""
     assert invoke(command, experiment).stdout
+
+
+def test_a_matplotlibrc_wins_even_with_matplotlibs_own_defaults():
+    Path("matplotlibrc").write_text("font.size: 10\ntext.usetex: True\n")
+    assert {"10px"} == set(re.findall(r"\b\d+px",
+                                      ElementTree.tostring(on_page(report(made_up([])))["counts"]).decode()))
 
 
 def test_no_module_of_the_current_folder_is_run():

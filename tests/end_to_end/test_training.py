@@ -187,7 +187,8 @@ def test_the_timeline_and_the_trace():
     assert passes == [("f", 0, 0), ("f", 1, exactly(12 * MS)), ("b", 0, exactly(48 * MS + 2 * HOP)),
                       ("b", 1, exactly(84 * MS + 2 * HOP))]
     timeline = said["timeline"]
-    busy = {line["with"]: sum(line["shares"]) * timeline["interval_s"] for line in timeline["busy"] if line["stage"] == 0}
+    busy = {line["with"]: sum(line["shares"]) * timeline["interval_s"]
+            for line in timeline["busy"] if line["stage"] == 0}
     assert busy == {"compute": pytest.approx(2 * 36 * MS, rel=1e-3), "pipeline": pytest.approx(2 * HOP, rel=0.02)}
     assert "The stages over time" in Path("page.html").read_text() and "time goes" in Path("page.html").read_text()
     events = json.loads(Path("trace.json").read_text())["traceEvents"]

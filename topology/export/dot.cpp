@@ -6,6 +6,7 @@
 #include <map>
 #include <numbers>
 
+#include "common/commonest.hpp"
 #include "common/text.hpp"
 #include "topology/export/exports.hpp"
 
@@ -103,6 +104,27 @@ std::vector<Spot> place_on_circle(const Fabric& fabric) {
   return spots;
 }
 
+// Parallel cables are one thick line. The caption gives their commonest number, and a label any other.
+void write_lines(const Fabric& fabric, OutputFile& file) {
+  std::map<std::tuple<VertexId, VertexId, bool>, Count> lines;
+  for (const LinkId link : fabric.network_links()) {
+    const bool is_global = fabric.link_class(link).tier->span == CableSpan::between_groups;
+    if (fabric.names_cable(link)) ++lines[{fabric.source(link), fabric.target(link), is_global}];
+  }
+  std::vector<Count> parallel;
+  for (const auto& [ends, cables] : lines) {
+    if (cables > 1) parallel.push_back(cables);
+  }
+  const Count usual = parallel.empty() ? 1 : commonest(parallel);
+  if (usual > 1) file.write(fmt::format("  label=\"A thick line is {} cables\";\n  fontname=\"Helvetica\";\n", usual));
+  for (const auto& [ends, cables] : lines) {
+    const auto& [from, to, is_global] = ends;
+    file.write(fmt::format("  {} -- {} [cables={}{}{}{}];\n", dot_name(fabric, from), dot_name(fabric, to), cables,
+                           is_global ? R"(, color="#d55e00")" : "", cables > 1 ? ", penwidth=2" : "",
+                           cables > 1 && cables != usual ? fmt::format(", label=\"×{}\"", cables) : ""));
+  }
+}
+
 }  // namespace
 
 void write_dot(const Network& network, OutputFile& file) {
@@ -127,12 +149,7 @@ void write_dot(const Network& network, OutputFile& file) {
     file.write(fmt::format("  {} [pos=\"{:.3f},{:.3f}!\", {}];\n", dot_name(fabric, id), spots[index(id)].x,
                            spots[index(id)].y, style));
   }
-  for (const LinkId link : fabric.network_links()) {
-    if (!fabric.names_cable(link)) continue;
-    const bool is_global = fabric.link_class(link).tier->span == CableSpan::between_groups;
-    file.write(fmt::format("  {} -- {}{};\n", dot_name(fabric, fabric.source(link)),
-                           dot_name(fabric, fabric.target(link)), is_global ? R"( [color="#d55e00"])" : ""));
-  }
+  write_lines(fabric, file);
   file.write("}\n");
 }
 

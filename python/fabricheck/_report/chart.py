@@ -67,6 +67,9 @@ class Canvas:
         self.line_height = 1.25 * float(matplotlib.rcParams["font.size"]) / 72
         self.keys: list[tuple[Any, str]] = []
         self.notes: list[str] = []
+        self.names: list[str] = []  # along x
+        self.series = 0  # those that earlier charts drew on these axes
+        self.values: dict[str, set[float]] = {"x": set(), "y": set()}  # likewise
 
     def letters_in(self, length: float) -> int:
         return max(1, int(length / (0.45 * self.line_height)))
@@ -127,7 +130,7 @@ class Chart:
             width = (self.width_mm or default_mm) / 25.4
             figure = Figure(figsize=(width, width), layout="constrained")
             figure.id = self.id
-            canvas = self._drawn_on(figure.add_subplot(), width)
+            canvas = self._drawn_on(Canvas(figure.add_subplot(), width))
             room = 0.0
             if canvas.keys:
                 legend = canvas.add_legend(figure, loc="upper center", borderaxespad=0.2)
@@ -142,13 +145,14 @@ class Chart:
 
     def draw_on(self, axes: Any) -> None:
         with style.styled(is_own_figure=False):
-            canvas = self._drawn_on(axes, axes.bbox.width / axes.figure.dpi + 0.7)
+            if not axes.has_data() or not hasattr(axes, "_fabricheck_canvas"):
+                axes._fabricheck_canvas = Canvas(axes, axes.bbox.width / axes.figure.dpi + 0.7)
+            canvas = self._drawn_on(axes._fabricheck_canvas)
             if canvas.keys or canvas.notes:
                 canvas.add_legend(axes)
 
-    def _drawn_on(self, axes: Any, width: float) -> Canvas:
-        canvas = Canvas(axes, width)
-        canvas.notes += self.notes
+    def _drawn_on(self, canvas: Canvas) -> Canvas:
+        canvas.notes += [note for note in self.notes if note not in canvas.notes]
         self.draw(canvas)
         return canvas
 

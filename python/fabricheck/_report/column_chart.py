@@ -59,7 +59,8 @@ def _measures_of(table: Table, spec: Spec) -> dict[str, str]:
         if table[y].unit != table[first].unit or (y.endswith("_GBps") != first.endswith("_GBps")
                                                   and not y.startswith("claim_")):
             raise InputError(f"{first} and {y} have different units, so they cannot share an axis")
-    ys = sorted(spec.y, key=lambda y: y == "model_s")  # the first is drawn solid, which the formula never is
+    # The first has the solid line or the bar.
+    ys = sorted(spec.y, key=lambda y: (y != "simulated_s", y in ("model_s", "measured_s") or y.startswith("claim_")))
     names = {y: y[6:] if y.startswith("claim_") else _in_sentence(scales.title_of(y)) for y in ys}
     names |= {y: y[:-2].replace("model", "predicted") for y in times if y in names}
     for claim, predicts in table.claims.items():
@@ -106,27 +107,33 @@ class _Drawing:
         if any(spread.low < spread.high for spread in self.firsts):
             seeds = {spread.seeds for spread in self.firsts}
             spans = "bands" if any(map(self.has_line, self.curves)) else "whiskers"
-            sentences.append(f"Each value is the mean over {'up to ' * (len(seeds) > 1)}{max(seeds)} seeds, and {spans} "
+            sentences.append(f"Each value is the mean over {'up to ' * (len(seeds) > 1)}{max(seeds)} seeds, and "
+                             f"{spans} "
                              "span the least to the greatest.")
         if any(len(curve.marks) > MAX_MARKERS for curve in self.curves):
             sentences.append("Of neighbouring points in a long series, the highest and the lowest are shown.")
         return " ".join(sentences)
 
     def draw(self, canvas: Canvas) -> None:
+        if canvas.series and (self.places or canvas.names):
+            raise InputError("where x has names, two plots on the same axes would cover each other; give each its own")
         for i in range(len(self.curves)):
             self._draw_seeds(canvas, i)
             for measure in self.drawn:
                 self._draw_measure(canvas, i, measure)
         self._add_keys(canvas)
+        canvas.series += len(self.curves)
         spec, title = self.spec, scales.title_of(self.y.name)
         if len(spec.y) > 1:
-            title = "Time" if self.y.unit == "time" else "Bandwidth (GB/s)" if self.y.name.endswith("_GBps") else "Value"
+            other = "Bandwidth (GB/s)" if self.y.name.endswith("_GBps") else "Value"
+            title = "Time" if self.y.unit == "time" else other
         from_zero = [0.0] * (spec.y_from_zero and not self.is_y_log)
         scales.numeric_axis(canvas, "y", title, self.y.unit, self.ys + from_zero, is_log=self.is_y_log,
                             own_title=spec.y_label)
         if from_zero:
-            low, high = min(0, *self.ys), max(0, *self.ys)
-            canvas.axes.set_ylim(1.08 * low, 1.08 * high if low < high else 1)
+            canvas.axes.axhline(0, visible=False, label="_zero").sticky_edges.y.append(0)
+            canvas.axes.update_datalim([(1, 0)], updatex=False)
+            canvas.axes.autoscale_view()
         if self.places:
             scales.named_axis(canvas, spec.x_label or scales.title_of(spec.x), list(map(self.x.text, self.places)))
         else:
@@ -144,19 +151,23 @@ class _Drawing:
         spans = [(self._x_of(i, mark), spread.low, spread.high) for mark in curve.marks if (spread := mark.ys[0])]
         if all(low == high for _, low, high in spans):
             return
-        kept = sorted({*thinned(spans), *((x, low, high) for x, high, low in thinned([(x, b, a) for x, a, b in spans]))})
+        kept = sorted({*thinned(spans),
+                       *((x, low, high) for x, high, low in thinned([(x, b, a) for x, a, b in spans]))})
         if self.has_line(curve):
-            canvas.axes.fill_between(*zip(*kept), color=style.colour(i), alpha=0.2, linewidth=0)
+            canvas.axes.fill_between(*zip(*kept), color=style.colour(canvas.series + i), alpha=0.2, linewidth=0)
         else:
-            canvas.axes.vlines(*zip(*kept), color=style.INK if self.has_bars else style.colour(i), zorder=3)
+            canvas.axes.vlines(*zip(*kept), color=style.INK if self.has_bars else style.colour(canvas.series + i),
+                               zorder=3)
 
     def _look(self, measure: int, curve: int) -> dict[str, Any]:
-        if measure == 0:
-            is_formula = self.columns[0] == "model_s"
-            return {"linestyle": style.PREDICTED if is_formula else "solid", "marker": style.marker(curve),
-                    **({"markerfacecolor": "white"} if is_formula else {})}
-        others = [name for name in self.columns[1:measure] if name != "model_s"]
-        return {"linestyle": style.PREDICTED if self.columns[measure] == "model_s" else style.dashes(len(others))}
+        name = self.columns[measure]
+        if name == "measured_s":
+            return style.MEASURED
+        if measure == 0 and name != "model_s" and not name.startswith("claim_"):
+            return {"linestyle": "solid", "marker": style.marker(curve)}
+        others = [one for one in self.columns[1:measure] if one not in ("model_s", "measured_s")]
+        return {"linestyle": style.PREDICTED if name == "model_s" else style.dashes(len(others)),
+                **({"marker": style.marker(curve), "markerfacecolor": "white"} if measure == 0 else {})}
 
     def _bar_look(self, colour: Any) -> dict[str, Any]:
         is_formula = self.columns[0] == "model_s"
@@ -169,12 +180,12 @@ class _Drawing:
             return
         xs, ys = zip(*thinned(points, MAX_MARKERS))
         name = text.label(curve.label if measure == 0 else f"{curve.label} {self.names[measure]}".strip())
-        look = {"color": style.colour(i), "label": name, **self._look(measure, i)}
+        look = {"color": style.colour(canvas.series + i), "label": name, **self._look(measure, i)}
         if self.has_bars and measure == 0:
-            canvas.axes.bar(xs, ys, 0.92 * self.each, label=name, **self._bar_look(style.colour(i)))
-        elif self.has_line(curve) and len(points) > 1:
+            canvas.axes.bar(xs, ys, 0.92 * self.each, label=name, **self._bar_look(style.colour(canvas.series + i)))
+        elif self.has_line(curve) and len(points) > 1 and look["linestyle"] != "none":
             canvas.axes.plot(xs, ys, **look | ({"marker": ""} if len(points) > MAX_MARKERS_ON_LINE else {}))
-        elif measure == 0:
+        elif "marker" in look:
             canvas.axes.plot(xs, ys, **look | {"linestyle": "none"})
         else:  # a short stroke of its line at each point
             half = self.each / 2 if self.places else 0.02 * ((self.xs[-1] - self.xs[0]) or self.xs[0] or 1)
@@ -190,7 +201,7 @@ class _Drawing:
 
         for i, curve in enumerate(self.curves):
             if curve.label:
-                key(curve.label, i, style.colour(i), self.has_line(curve))
+                key(curve.label, i, style.colour(canvas.series + i), self.has_line(curve))
         for measure in self.drawn if len(self.drawn) > 1 else ():
             if measure == 0:
                 key(self.names[0], 0, style.GREY, any(map(self.has_line, self.curves)))

@@ -1,4 +1,4 @@
-"""What the program runs for a report. It answers with a line of JSON, and then the bytes of the page and each figure."""
+"""What the program runs for a report. It answers with a line of JSON, and the bytes of the page and each figure."""
 import json
 import sys
 import warnings
@@ -19,7 +19,8 @@ def main(has_page: str, figure_format: str) -> None:
             for chart in report.charts if figure_format else ():
                 figures[f"{chart.id}.{figure_format}"] = chart.figure().as_bytes(figure_format)
         if any(str(warning.message).startswith("Glyph") for warning in caught):
-            report.notes.append("the font lacks some letters of the labels; name another as font.family in a matplotlibrc")
+            report.notes.append("the font lacks some letters of the labels; name another as font.family in a "
+                                "matplotlibrc")
         head = {"page": len(page), "figures": {name: len(data) for name, data in figures.items()},
                 "notes": report.notes, "errors": report.errors}
     except InputError as error:

@@ -79,8 +79,8 @@ def _hidden_dimensions(table: Table, marks: Sequence[Mark], x: Column) -> list[C
     values = {column: {column.cells[mark.row] for mark in marks} for column in table.dimensions}
     varying = [column for column in table.dimensions if len(values[column]) > 1]
     numeric = [column for column in varying if all(cell.is_number for cell in values[column])]
-    followed = x if x in varying else max(numeric, key=lambda column: len(values[column]), default=None)
-    return [column for column in varying if column is not followed]
+    followed = [x] if x in varying else sorted(numeric, key=lambda column: -len(values[column]))[:1]
+    return [column for column in varying if column not in followed]
 
 
 def _curves_by(table: Table, marks: Iterable[Mark], x: Column, series: Sequence[Column]) -> list[Curve]:

@@ -48,7 +48,8 @@ def _place_on_circle(canvas: Canvas, nodes: Sequence[Row]) -> list[Place]:
         return radius * math.sin(angle), radius * math.cos(angle)
 
     places: list[Place] = []
-    stride = -(-len(groups) // max(4, canvas.letters_in(2 * canvas.height) // (2 + max(len(str(g[0])) for g in groups))))
+    stride = -(-len(groups) // max(4, canvas.letters_in(2 * canvas.height) // (2 + max(len(str(g[0]))
+                                                                                       for g in groups))))
     for i, (name, count) in enumerate(groups):
         first = len(places) + gap * i
         places += [at(first + n, 1) for n in range(count)]
@@ -138,8 +139,10 @@ class _LoadMap:
         crowds = Counter(layers.values())
         dead = {i for i in drawn if self.edges[i].get("dead", 0) >= self.edges[i]["cables"]}
         lines = PathCollection(
-            [curves[i] for i in drawn], facecolors="none", edgecolors=[style.RED if i in dead else colours[i] for i in drawn],
-            linewidths=[min(1.5, max(0.3, 1.6 * canvas.width / crowds[layers[i]] ** 0.5)) for i in drawn], label="links",
+            [curves[i] for i in drawn], facecolors="none",
+            edgecolors=[style.RED if i in dead else colours[i] for i in drawn],
+            linewidths=[min(1.5, max(0.3, 1.6 * canvas.width / crowds[layers[i]] ** 0.5)) for i in drawn],
+            label="links",
             linestyles=["dashed" if i in dead else "solid" for i in drawn] or "solid", zorder=1,
             urls=[self.tip(self.edges[i]) if len(self.edges) - i <= MAX_TIPS else None for i in drawn] or None)
         canvas.axes.add_collection(lines, autolim=False)
@@ -170,7 +173,7 @@ class _LoadMap:
         canvas.marker_key("some cables dead", **look)
         written: list[Place] = []
         reach = (1.6 if self.is_circle else 0.6) / canvas.width
-        for edge, place in sorted(partly, key=lambda pair: -pair[0]["dead"] / pair[0]["cables"]):
+        for edge, place in sorted(partly, key=lambda pair: -float(pair[0]["dead"] / pair[0]["cables"])):
             if len(written) < MAX_LABELS and all(math.dist(place, other) > 1.5 * reach for other in written):
                 written.append(place)
                 canvas.axes.annotate(f"{_alive(edge)} alive", place, (0, 5), textcoords="offset points", ha="center",
@@ -180,10 +183,12 @@ class _LoadMap:
         edge = self.edges[-1]
         place = tuple(curve.vertices[0]) if edge["from"] == edge["to"] else _along(curve, 0.6)
         if edge["from"] != edge["to"]:
-            canvas.axes.add_collection(PathCollection([curve] * 3, facecolors="none", linewidths=[4, 2.6, 1.6], zorder=2,
+            canvas.axes.add_collection(PathCollection([curve] * 3, facecolors="none", linewidths=[4, 2.6, 1.6],
+                                                      zorder=2,
                                                       edgecolors=[style.INK, "white", colour]), autolim=False)
         is_left = place[0] < (0 if self.is_circle else 0.5)
-        canvas.axes.annotate(text.label(text.shortened(str(self.blamed["link"]), 28)), place, (14 if is_left else -14, 8),
+        canvas.axes.annotate(text.label(text.shortened(str(self.blamed["link"]), 28)), place,
+                             (14 if is_left else -14, 8),
                              textcoords="offset points", ha="left" if is_left else "right", bbox=BOX, zorder=6,
                              arrowprops={"arrowstyle": "-|>", "color": style.INK, "linewidth": 0.8}, in_layout=False)
         canvas.marker_key("the link that the explanation names", marker=">")

@@ -15,7 +15,8 @@ MAX_BARS, NO_GAP_PERCENT = 24, 1e-4
 def gap_charts(rows: Sequence[Row]) -> Iterator[Chart]:
     bars = [(row, {term: 100 * (number(row, f"gap_{term}_s") or 0) / predicted for term in GAP_COLOURS}) for row in rows
             if (predicted := number(row, "model_s") or 0) > 0 and number(row, "simulated_s") is not None]
-    lengths = {i: length for i, bar in enumerate(bars) if (length := sum(map(abs, bar[1].values()))) > NO_GAP_PERCENT}
+    lengths = {i: length for i, (_, own) in enumerate(bars)
+               if (length := sum(abs(part) for part in own.values())) > NO_GAP_PERCENT}
     if not lengths:
         return
     places, seen = {}, Counter[object]()
@@ -33,7 +34,7 @@ def gap_charts(rows: Sequence[Row]) -> Iterator[Chart]:
             for i, part in parts:
                 ends[i][part > 0] += part
         look = {"marker": "D", "color": style.INK, "markerfacecolor": "white"}
-        canvas.axes.plot(list(map(sum, ends)), range(len(shown)), linestyle="none", label="sum", **look)
+        canvas.axes.plot([sum(pair) for pair in ends], range(len(shown)), linestyle="none", label="sum", **look)
         canvas.marker_key("sum", **look)
         canvas.axes.axvline(0, color=style.GREY, linewidth=0.6)
         canvas.axes.use_sticky_edges = False
@@ -51,7 +52,8 @@ def counts_charts(result: Row) -> Iterator[Chart]:
     formula, graph = result["closed_form"], result.get("graph") or {}
     is_import = result.get("counts_verdict", "") is None  # it is only compared with a fat tree, and may differ from it
     names = [name for name in formula if name.endswith(("switches", "links", "endpoints", "transceivers", "aoc_ends"))
-             and not name.startswith("flat_") and any((number(parts, name) or 0) > 0 for parts in (formula, graph))][:20]
+             and not name.startswith("flat_")
+             and any((number(parts, name) or 0) > 0 for parts in (formula, graph))][:20]
     sources = {"fat tree" if is_import else "formula": (formula, {"marker": "s", "markersize": 7, "color": style.SKY}),
                "graph": (graph, {"marker": "x", "markersize": 4, "color": style.INK})}
 

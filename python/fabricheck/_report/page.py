@@ -26,10 +26,10 @@ def _cell(row: Row, name: str) -> str:
     value = number(row, name)
     if value is None:
         other = row.get(name)
-        return "" if other is None else text.shortened(str(other).lower() if isinstance(other, bool) else str(other), 40)
+        return str(other).lower() if isinstance(other, bool) else text.shortened(str(other or ""), 40)
     if unit_of(name) == "fraction":
         return f"{100 * round(value, 9) + 0:.3g}%"
-    return {"time": text.seconds, "size": text.size}.get(unit_of(name), text.amount)(value)
+    return text.in_unit(value, unit_of(name))
 
 
 def _table(heading: str, rows: Sequence[Row], columns: Sequence[str] | dict[str, str], is_open: bool = False) -> Row:
@@ -66,7 +66,8 @@ def _facts_of_run(report: Report) -> dict[str, str]:
         first, routing = report.rows[0], dict(experiment.get("routing", {}))
         facts["Routing"] = _in_words([routing.pop("policy", "static"), *[routing] * bool(routing)])
         groups = f"{first['job_groups']} groups of " if first.get("job_groups") else ""
-        facts["Job"] = (f"{first.get('collective') or first.get('algorithm')} on {groups}{_cell(first, 'ranks')} ranks, "
+        facts["Job"] = (f"{first.get('collective') or first.get('algorithm')} on {groups}{_cell(first, 'ranks')} "
+                        "ranks, "
                         f"{first.get('engine')} engine")
         facts |= {name.capitalize(): _in_words(experiment[name]) for name in ("faults", "neighbours")
                   if experiment.get(name)}
@@ -82,7 +83,8 @@ def _parts_of_run(report: Report) -> dict[str, Any]:
         "facts": _facts_of_run(report),
         "before": [_table("Results" if report.is_replayed else "Predictions", rows, RESULT_COLUMNS, is_open=True),
                    *(_list(heading, result.get(key, [])) for key, heading in (
-                       ("explanations", "Explanations"), ("ranking", "The fastest algorithm"), ("findings", "Findings")))],
+                       ("explanations", "Explanations"), ("ranking", "The fastest algorithm"),
+                       ("findings", "Findings")))],
         "after": [_table("Each formula fitted to its replays", result.get("fits", []),
                          ["algorithm", "alpha_s", "beta_Bps", "worst_residual", "worst_size_bytes"]),
                   _table("Claims", result.get("claims", []),
@@ -108,7 +110,8 @@ def _parts_of_search(search: Row) -> dict[str, Any]:
     constraints = ", subject to " + " and ".join(spec["subject_to"]) if spec.get("subject_to") else ""
     designs = sorted(search["designs"], key=lambda design: (
         not design.get("on_front"), design["objective"] is None, design["objective"] or 0))
-    return {"facts": {"Search": f"{text.counted(len(designs), 'design')}, for the least {spec['minimise']}{constraints}.",
+    return {"facts": {"Search": f"{text.counted(len(designs), 'design')}, for the least "
+                      f"{spec['minimise']}{constraints}.",
                       "Best": f"{describe(best)}, at {text.amount(best['objective'])}." if best else "None passes."},
             "before": [_list("Findings of the search", search.get("findings", []))],
             "after": [_table("Designs, those on the front first", designs,

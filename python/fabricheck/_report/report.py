@@ -87,7 +87,8 @@ class Report:
             return ""
         timed = sum(number(row, "simulated_s") is not None for row in self.rows)
         return "; ".join(["slowest seed"] * any(axis.is_seed for axis in self.axes)
-                         + [f"{timed:,} of {text.counted(len(self.rows), 'design')} replayed"] * (timed < len(self.rows)))
+                         + [f"{timed:,} of {text.counted(len(self.rows), 'design')} replayed"]
+                         * (timed < len(self.rows)))
 
     def _built_in_charts(self) -> Iterator[Chart]:
         if self.search:

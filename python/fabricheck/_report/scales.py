@@ -78,16 +78,20 @@ def numeric_axis(canvas: Canvas, which: str, title: str, unit: str, values: Coll
                  ticks_at_values: bool = False, own_title: str = "", share: float = 1) -> None:
     """Sets up the x or the y axis, once these values have been drawn. It has about this share of the figure's width."""
     axis = getattr(canvas.axes, f"{which}axis")
+    values = canvas.values[which] = {*canvas.values[which], *values}
+    is_log = is_log or axis.get_scale() == "log"
+    values = [value for value in values if value > 0 or not is_log] or [1]
     low, high = min(values), max(values)
     units = UNITS.get(unit, PLAIN_UNITS)
-    size, name = next((each for each in reversed(units) if (low if is_log else max(high, -low)) >= 2 * each[0]), units[0])
+    size, name = next((each for each in reversed(units) if (low if is_log else max(high, -low)) >= 2 * each[0]),
+                      units[0])
     letters = canvas.letters_in(share * (canvas.width - 0.7))
     ticks_at_values = ticks_at_values and len(values) <= 12 and all(
         len(_tick_text(value / size)) <= 6 or value == round(value) for value in values)
     has_own_units = (is_log and unit == "time") or (unit == "size" and (is_log or ticks_at_values))
 
     def write(value: float) -> str:
-        return (text.size if unit == "size" else text.seconds)(value) if has_own_units else _tick_text(value / size)
+        return text.in_unit(value, unit) if has_own_units else _tick_text(value / size)
 
     if is_log:
         getattr(canvas.axes, f"set_{which}scale")("log")
@@ -118,6 +122,7 @@ def named_axis(canvas: Canvas, title: str, names: Sequence[str]) -> None:
     canvas.axes.set_xticks(range(0, len(names), stride), labels, rotation=90 if is_upright else 0)
     canvas.axes.set_xlim(-0.6, len(names) - 0.4)
     set_title(canvas, "x", title)
+    canvas.names = list(names)
 
 
 def set_title(canvas: Canvas, which: str, title: str) -> None:

@@ -21,7 +21,8 @@ def describe(design: Row) -> str:
 
 def _draw_front(canvas: Canvas, front: Sequence[Row], axes: Sequence[Axis]) -> None:
     """A staircase, since nothing is known between two designs. A step has its design's name where there is room."""
-    canvas.axes.step([design["simulated_s"] for design in front], [design["objective"] for design in front], where="post",
+    canvas.axes.step([design["simulated_s"] for design in front], [design["objective"] for design in front],
+                     where="post",
                      color=style.BLUE, zorder=1, label="Pareto front")
     canvas.line_key("Pareto front", color=style.BLUE)
     variant = next((axis.name for axis in axes if axis.is_variant), None)
@@ -47,7 +48,9 @@ def search_charts(search: Row, axes: Sequence[Axis]) -> Iterator[Chart]:
     front = [design for design in timed if design.get("on_front")]
     stride = len(timed) // MAX_MARKERS + 1
     shown = [one for i, one in enumerate(timed) if i % stride == 0 or one.get("on_front") or one["point"] == best]
-    limits = [limit for limit in search["limits"] if limit["value"] > 0]
+    # A limit far from every design would squeeze them together, so it is only named.
+    limits = [limit for limit in search["limits"] if min(one[limit["on"]] for one in timed) / 3 < limit["value"] <
+              3 * max(one[limit["on"]] for one in timed)]
 
     def draw(canvas: Canvas) -> None:
         for kind, look in LOOKS.items():
@@ -76,7 +79,8 @@ def search_charts(search: Row, axes: Sequence[Axis]) -> Iterator[Chart]:
             _draw_front(canvas, front, axes)
 
     caption = "A design's time is the longest of its best algorithm, over the sizes and seeds. "
-    caption += ("A design on the front is labelled with its point's number, and its variant if it has one." if front else
+    caption += ("A design on the front is labelled with its point's number, and its variant if it has one." if front
+                else
                 "These are only the designs that were replayed; `search --all` finds the Pareto front.")
     caption += f" Of the designs off the front, one in {stride} is shown." * (stride > 1)
     others = [one for one in spec.get("subject_to", []) if one not in (limit["text"] for limit in limits)]

@@ -1,7 +1,6 @@
 """A run's time and bus bandwidth against the message size, and what NCCL chooses at each."""
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from . import scales, style, text
@@ -17,7 +16,7 @@ NCCL_SPELLING = {"ll": "LL", "ll128": "LL128", "nvls": "NVLS", "pat": "PAT"}
 
 def _curves(rows: Sequence[Row], columns: Mapping[str, str]) -> Curves:
     """Logarithmic axes cannot show a zero. A workload has no size, and counts as having one of 1."""
-    curves: Curves = defaultdict(partial(defaultdict, dict))
+    curves: Curves = defaultdict(lambda: defaultdict(dict))
     for name, column in columns.items():
         for row in rows:
             size, value = 1 if row.get("size_bytes") is None else number(row, "size_bytes"), number(row, column)
@@ -28,8 +27,7 @@ def _curves(rows: Sequence[Row], columns: Mapping[str, str]) -> Curves:
 
 def _looks(curves: Curves) -> dict[str, dict[str, Any]]:
     known: dict[str, dict[str, Any]] = {
-        "simulated": {"marker": "o"}, "predicted": {"linestyle": style.PREDICTED},
-        "measured": {"linestyle": "none", "marker": "x", "markersize": 5, "zorder": 3}}
+        "simulated": {"marker": "o"}, "predicted": {"linestyle": style.PREDICTED}, "measured": style.MEASURED}
     others = [name for name in curves if name not in known]
     return {name: known.get(name) or {"linestyle": style.dashes(others.index(name))} for name in curves}
 
@@ -59,8 +57,8 @@ def _draw_lines(canvas: Canvas, curves: Curves, algorithms: Sequence[str]) -> No
                 look["marker"] = style.marker(algorithms.index(algorithm))
             _draw_line(canvas, values, look)
     for i, algorithm in enumerate(algorithms):
-        look = {"marker": style.marker(i)} if "simulated" in curves else looks.get("predicted", {})
-        canvas.line_key(algorithm, color=style.colour(i), **look)
+        key: dict[str, Any] = {"marker": style.marker(i)} if "simulated" in curves else {"linestyle": style.PREDICTED}
+        canvas.line_key(algorithm, color=style.colour(i), **key)
     for name, look in looks.items() if list(curves) != ["simulated"] else ():
         canvas.line_key(name, **look)
     sizes = {size for by_algorithm in curves.values() for values in by_algorithm.values() for size in values}
@@ -73,7 +71,7 @@ def _draw_bars(canvas: Canvas, curves: Curves, algorithms: Sequence[str]) -> Non
     for k, name in enumerate(kinds):
         for algorithm, values in curves[name].items():
             i = algorithms.index(algorithm)
-            hollow = {"facecolor": "white", "linestyle": _looks(curves)[name].get("linestyle")}
+            hollow: dict[str, Any] = {"facecolor": "white", "linestyle": _looks(curves)[name].get("linestyle")}
             look = {} if name == "simulated" else hollow
             canvas.axes.barh(i + (k - (len(kinds) - 1) / 2) * each, list(values.values()), 0.85 * each,
                              **{"facecolor": style.colour(i), "edgecolor": style.colour(i), **look},
@@ -94,8 +92,8 @@ def _line_rates(result: Row, top: float) -> dict[str, float]:
     """In GB/s. That of all a server's ports is shown only if one rank's is no limit."""
     rates = result.get("line_rate") or {}
     rank, domain = ((number(rates, name) or 0) / 1e9 for name in ("rank_Bps", "domain_Bps"))
-    shown = {"line rate of a rank": rank} if rank else {}
-    return shown | ({"line rate of a scale-up domain": domain} if domain > rank and top > rank else {})
+    shown = {"line rate of a rank's ports": rank} if rank else {}
+    return shown | ({"line rate of a domain's ports": domain} if domain > rank and top > rank else {})
 
 
 def size_charts(result: Row, all_rows: Sequence[Row], claims: Mapping[str, str]) -> Iterator[Chart]:
@@ -114,9 +112,9 @@ def size_charts(result: Row, all_rows: Sequence[Row], claims: Mapping[str, str])
     sizes = {size for by_algorithm in times.values() for values in by_algorithm.values() for size in values}
     has_bars = len(sizes) == 1
     for curve in () if has_bars else result.get("curves", []):
-        for size, time in zip(curve["size_bytes"], curve["model_s"]):
-            if curve["algorithm"] in times.get("predicted", {}) and min(sizes) <= size <= max(sizes) and time > 0:
-                times["predicted"][curve["algorithm"]].setdefault(size, time)
+        for size, model in zip(curve["size_bytes"], curve["model_s"]):
+            if curve["algorithm"] in times.get("predicted", {}) and min(sizes) <= size <= max(sizes) and model > 0:
+                times["predicted"][curve["algorithm"]].setdefault(size, model)
     draw, value_axis = (_draw_bars, "x") if has_bars else (_draw_lines, "y")
 
     def draw_times(canvas: Canvas) -> None:

@@ -47,7 +47,7 @@ def _draw_passes(canvas: Canvas, place: int, passes: Sequence[Row], inches_a_sec
 
 
 def timeline_charts(result: Row, row: Row) -> Iterator[Chart]:
-    timeline, total = result.get("timeline"), number(row, "simulated_s")
+    timeline, total = result.get("timeline", {}), number(row, "simulated_s") or 0
     if not timeline or not total:
         return
     passes = defaultdict(list)
@@ -89,8 +89,10 @@ def timeline_charts(result: Row, row: Row) -> Iterator[Chart]:
 
     yield Chart("timeline", "The stages over time",
                 "One rank of each stage computes, and below it is its traffic along each axis, with the wait for its "
-                "partners. A box is one micro-batch's pass; where those are too many to see, the line shows how much of "
-                "the time goes into computing." + " Only the first passes are known." * (not is_whole and not busy), draw)
+                "partners. A box is one micro-batch's pass; where those are too many to see, the line shows how much "
+                "of "
+                "the time goes into computing." + " Only the first passes are known." * (not is_whole and not busy),
+                draw)
 
 
 def step_charts(row: Row) -> Iterator[Chart]:
@@ -110,5 +112,6 @@ def step_charts(row: Row) -> Iterator[Chart]:
         scales.numeric_axis(canvas, "x", "Time", "time", [*starts, total])
 
     yield Chart("step", "Where the step's time goes",
-                "Each bar begins where the one above ends. The blue ones are the terms of the formula, and the red ones "
+                "Each bar begins where the one above ends. The blue ones are the terms of the formula, and the red "
+                "ones "
                 "what the replay adds or saves.", draw)

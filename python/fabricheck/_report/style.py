@@ -14,8 +14,9 @@ COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3
 BLUE, RED, GREEN, PINK, ORANGE, SKY = COLOURS[:6]
 MARKERS = "os^Dv<>pPh*d"
 
-# A simulation has a solid line and filled markers, the formula a dashed line, and anything else one of the others.
+# A simulation has a solid line and filled markers, the formula a dashed line, and a measurement crosses.
 PREDICTED = (0, (4, 2))
+MEASURED = {"linestyle": "none", "marker": "x", "markersize": 5, "zorder": 3}
 OTHER_DASHES = [(0, (1, 1.5)), (0, (6, 1.5, 1, 1.5)), (0, (4, 1.5, 1, 1.5, 1, 1.5)), (0, (9, 3))]
 
 _PALETTE = {"axes.prop_cycle": matplotlib.cycler(color=COLOURS)}
@@ -27,6 +28,7 @@ _DEFAULTS = {
     "legend.handletextpad": 0.5, "legend.labelspacing": 0.3, "legend.borderpad": 0.1, "savefig.dpi": 300,
     "svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "fabricheck",
 }
+_IN_USERS_FILE = set(matplotlib.rc_params_from_file(matplotlib.matplotlib_fname(), use_default_template=False))
 # TeX would run users' names as code.
 _REQUIRED = {"text.usetex": False, "text.parse_math": True}
 
@@ -34,7 +36,8 @@ _REQUIRED = {"text.usetex": False, "text.parse_math": True}
 def styled(is_own_figure: bool = True) -> AbstractContextManager[Any]:
     """On the user's axes only the colours are ours."""
     ours = {**_PALETTE, **(_DEFAULTS if is_own_figure else {})}
-    unset = {key: value for key, value in ours.items() if matplotlib.rcParams[key] == matplotlib.rcParamsDefault[key]}
+    unset = {key: value for key, value in ours.items()
+             if matplotlib.rcParams[key] == matplotlib.rcParamsDefault[key] and key not in _IN_USERS_FILE}
     return cast(AbstractContextManager[Any], matplotlib.rc_context({**unset, **_REQUIRED}))
 
 

@@ -38,7 +38,8 @@ def seed_charts(table: Table) -> Iterator[Chart]:
 
     heading = "rows: " + ", ".join(column.short_name.removesuffix(" bytes") for column in varying)
     widest = f"the widest {len(shown)} of {len(spread):,}" * (len(shown) < len(spread))
-    yield Chart("seeds", "Spread over seeds", "Each row is one setting, with its mean simulated time at the right.", draw,
+    yield Chart("seeds", "Spread over seeds", "Each row is one setting, with its mean simulated time at the right.",
+                draw,
                 notes=tuple(filter(None, (shared, heading, widest))))
 
 
@@ -86,7 +87,8 @@ def _winner_chart(table: Table, contests: dict[tuple[int, int], list[set[str]]],
             cells[algorithms.index(names[0]) if len(names) == 1 else -1].append((x, y, most == len(own), words))
         for winner, own_cells in sorted(cells.items()):
             xs, ys, always, tips = zip(*own_cells)
-            name, colour = (algorithms[winner], style.colour(winner)) if winner >= 0 else ("no single winner", style.FAINT)
+            name, colour = (algorithms[winner], style.colour(winner)) if winner >= 0 else ("no single winner",
+                                                                                           style.FAINT)
             bars = canvas.axes.bar(xs, 0.94, 0.94, [y - 0.47 for y in ys], color=colour, label=text.label(name))
             for bar, words in zip(bars, tips):
                 bar.set_url(tip(words))
@@ -102,7 +104,8 @@ def _winner_chart(table: Table, contests: dict[tuple[int, int], list[set[str]]],
         scales.set_title(canvas, "y", "Ranks")
         scales.named_axis(canvas, "Message size", list(map(text.size, sizes)))
 
-    caption = ("The algorithm that is most often fastest in simulation, over the seeds and the other axes. Its marker is "
+    caption = ("The algorithm that is most often fastest in simulation, over the seeds and the other axes. Its marker "
+               "is "
                "filled if it always is, by however little. Grey cells have equal times, or equally many wins.")
     if len(ranks) < len(all_ranks) or len(sizes) < len(all_sizes):
         caption += " Ranks and sizes are sampled evenly."

@@ -65,7 +65,7 @@ class Column:
     def text(self, cell: Cell) -> str:
         if cell.order or not cell.is_number:
             return cell.name if cell.order else "none"
-        return {"size": text.size, "time": text.seconds}.get(self.unit, text.amount)(cell.number)
+        return text.in_unit(cell.number, self.unit)
 
     def matches(self, cell: Cell, value: Row) -> bool:
         """Whether the cell has a value of `where`, which the program has read in every unit."""

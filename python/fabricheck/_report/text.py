@@ -28,6 +28,10 @@ def seconds(time: float, digits: int = 4) -> str:
     return f"{float(f'{time / each:.{digits}g}'):g} {unit}"
 
 
+def in_unit(value: float, unit: str) -> str:
+    return size(value) if unit == "size" else seconds(value) if unit == "time" else amount(value)
+
+
 def approximate_by(tolerance: float) -> str:
     return f"approximate, with a rate tolerance of {100 * tolerance:g}%"
 
@@ -53,6 +57,6 @@ def shortened_apart(texts: Sequence[str], most: int) -> list[str]:
 
 
 def label(text: str, letters: int = 1000) -> str:
-    """For matplotlib, which would take what stands between two dollar signs for a formula. A line has so many letters."""
+    """For matplotlib, which would read a formula between two dollar signs. A line has so many letters."""
     tied = re.sub(r"(?<=\d) (?=[kKMGTP]?i?B\b)", "\0", printable(text))  # a size stays on one line
     return textwrap.fill(tied, max(1, letters)).replace("\0", " ").replace("$", r"\$")
