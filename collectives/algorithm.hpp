@@ -46,6 +46,7 @@ struct JobShape {
   std::vector<std::uint32_t> port_of_local_rank{};  // for the ranks of the first domain; empty if none share a port
   double accelerators_per_port = 1;                 // at least 1: a port has that many times an accelerator's beta
   Count servers = 1;                                // for messages; no algorithm needs it
+  std::vector<Count> sides{};  // if the ranks are, in order, a block of a torus: its length in each dimension
 
   [[nodiscard]] bool is_even() const { return domains * max_ranks_per_domain == ranks; }
   [[nodiscard]] std::uint32_t first_rank_of(std::uint32_t domain) const {
@@ -79,11 +80,20 @@ struct CostModel {
   NcclSpec nccl{};
   std::shared_ptr<const Record> variables{};  // what else users' formulas may name; null if there are none
 
+  // In a torus the network's alpha is that of so many hops, and each hop fewer saves this much.
+  Count longest_hops = 0;
+  double hop_latency = 0;
+
+  [[nodiscard]] double alpha_of(Count hops) const {
+    return network.alpha - (real(longest_hops) - real(hops)) * hop_latency;
+  }
+
   // As `model.alpha` and `model.beta` would make it.
   [[nodiscard]] CostModel with(double alpha, double beta) const {
     CostModel model = *this;
     model.network = {alpha, beta, network.gamma};
     model.port_efficiency.reset();
+    model.hop_latency = 0;
     if (!has_scale_up) model.in_domain = model.network;
     return model;
   }

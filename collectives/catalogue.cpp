@@ -10,6 +10,8 @@
   ROW(hierarchical_ring_all_reduce) \
   ROW(multi_ring_all_reduce) \
   ROW(double_binary_tree_all_reduce) \
+  ROW(bucket_all_reduce) \
+  ROW(swing_all_reduce) \
   ROW(in_network_all_reduce) \
   ROW(nccl_all_reduce) \
   ROW(ring_all_gather) \

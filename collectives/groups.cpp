@@ -66,6 +66,10 @@ class SideBySide : public Schedule {
     return schedule_of(rank).port_sharers(in_group(rank), in_domain);
   }
 
+  [[nodiscard]] std::uint32_t hops(Rank from, Rank to) const override {
+    return schedule_of(from).hops(in_group(from), in_group(to));
+  }
+
   [[nodiscard]] double stream_seconds(Rank rank) const override {
     return schedule_of(rank).dimensions().stream_seconds;
   }

@@ -92,6 +92,7 @@ class Schedule {
     double stream_seconds = 0;    // if above 0, each transfer has no latency, and a top rate at which it lasts so long
     std::uint32_t groups = 1;     // equal runs of ranks, each of which runs the collective on its own
     bool is_ring = false;         // in every step each rank sends the next one the same bytes
+    bool counts_hops = false;     // the formula prices each transfer by its `hops`
 
     [[nodiscard]] std::size_t rank_channels() const { return std::size_t{ranks} * channels; }
     [[nodiscard]] std::uint32_t group_of(std::uint32_t rank_channel) const {
@@ -114,6 +115,9 @@ class Schedule {
 
   // How many transfers a rank sends at once over its scale-up link, or else over its network ports.
   [[nodiscard]] virtual std::uint32_t port_sharers(Rank /*rank*/, bool /*in_domain*/) const { return 1; }
+
+  // The cables of a torus between two ranks. The formula has as many transfers share each of them.
+  [[nodiscard]] virtual std::uint32_t hops(Rank /*from*/, Rank /*to*/) const { return 1; }
 
   // Groups may differ in it.
   [[nodiscard]] virtual double stream_seconds(Rank /*rank*/) const { return dimensions_.stream_seconds; }

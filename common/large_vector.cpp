@@ -1,6 +1,10 @@
 #include "common/large_vector.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include <new>
 
@@ -39,6 +43,13 @@ void free_large(void* memory, std::size_t bytes) noexcept {
   } else {
     ::operator delete(memory, cache_line);
   }
+}
+
+double usable_memory() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min(static_cast<double>(limit.rlim_cur),
+                  static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)));
 }
 
 }  // namespace fabricheck

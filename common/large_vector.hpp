@@ -28,4 +28,7 @@ struct LargeAllocator {
 template <class T>
 using LargeVector = std::vector<T, LargeAllocator<T>>;
 
+// In bytes: that of the machine, or the limit of this process if that is lower.
+double usable_memory();
+
 }  // namespace fabricheck

@@ -19,11 +19,14 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
 constexpr std::uint64_t hash_with(std::uint64_t hash, std::uint64_t value) { return scramble(hash ^ scramble(value)); }
 
 // One seed gives each of these a sequence of its own.
-enum class Stream : std::uint64_t { routing = 1, placement, faults };
+enum class Stream : std::uint64_t { routing = 1, placement, faults, traffic };
 
 constexpr std::uint64_t stream_seed(std::uint64_t seed, Stream stream) {
   return hash_with(scramble(seed), static_cast<std::uint64_t>(stream));
 }
+
+// From a hash, a number above 0 and below 1.
+constexpr double fraction_of(std::uint64_t hash) { return (static_cast<double>(hash >> 12U) + 0.5) * 0x1p-52; }
 
 class Random {
  public:

@@ -1,2 +1,2 @@
-fabricheck_library(fabricheck_topology . families families/imported routing)
-target_link_libraries(fabricheck_topology PUBLIC fabricheck_common PRIVATE Boost::headers fabricheck::METIS)
+fabricheck_library(fabricheck_topology . families families/imported families/graph routing)
+target_link_libraries(fabricheck_topology PUBLIC fabricheck_common PRIVATE Boost::headers fabricheck::METIS fabricheck::pugixml)

@@ -138,7 +138,7 @@ class Bill {
 };
 
 Record record_of(const Parts& parts, const FabricSpec& spec, const Kinds& kinds) {
-  Record record{{"endpoints", parts[Role::endpoint]}, {"switches", parts.switches()}};
+  Record record{{"endpoints", parts.endpoints()}, {"switches", parts.switches()}};
   for (const Role role : kinds.roles) record.push_back({std::string(name_of(role)) + "_switches", parts[role]});
   record.push_back({"links", parts.links()});
   for (const Tier tier : kinds.tiers) record.push_back({key_name(tier) + "_links", parts[tier]});

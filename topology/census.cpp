@@ -98,6 +98,10 @@ Parts take_census(const Fabric& fabric) {
   }
   for (std::size_t i = 0; i < classes.size(); ++i) add_cables(classes[i].tier, classes[i], cables[i]);
   for (const VertexId vertex : fabric.switches()) {
+    if (fabric.vertex(vertex).role == Role::built_in) {
+      parts.add({Role::built_in, 1});
+      continue;
+    }
     parts.add(places ? Parts::Line::of_switches(places->role_of(vertex), fabric.model_of(vertex), 1)
                      : found_switch(fabric, vertex));
   }

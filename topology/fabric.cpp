@@ -19,7 +19,15 @@ LinkId Fabric::link_at(VertexId from, std::uint32_t port) const {
   return found == own.end() || found->port != port ? no_link : LinkId{first + narrow(found - own.begin())};
 }
 
+bool Fabric::is_tree() const {
+  for (const VertexId id : switches()) {
+    if (!vertex(id).role->is_in_tree) return false;
+  }
+  return true;
+}
+
 Count Fabric::ports_of(VertexId a_switch) const {
+  if (vertex(a_switch).role == Role::built_in) return port(links(a_switch)[links(a_switch).size() - 1]);
   const Count own = traits_.identities ? traits_.identities->vertices[index(a_switch)].ports : 0;
   const SwitchModel& model = model_of(a_switch);
   if (own != 0) return own;
@@ -55,6 +63,7 @@ std::string Fabric::name(VertexId id) const {
     return fmt::format("{}.gpu{}", name(servers_.server_of(AcceleratorId{ordinal})),
                        servers_.local_rank_of(AcceleratorId{ordinal}));
   }
+  if (role == Role::built_in) return name(ServerId{ordinal});
   if (role == Role::scale_up_switch)
     return (servers_.domains_span_servers() ? fmt::format("domain{}", ordinal) : name(ServerId{ordinal})) + ".scaleup";
   return group != none ? fmt::format("g{}s{}", group, ordinal) : fmt::format("{}{}", name_of(role), ordinal);

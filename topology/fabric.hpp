@@ -39,6 +39,7 @@ struct LinkClass {
   Bandwidth capacity;  // what it carries
   Duration cable_latency;
   Duration switch_latency{};  // of the switch that the link enters, if it enters one
+  bool is_built_in = false;   // it joins an accelerator to its own router, so it is no cable and never limits
 
   [[nodiscard]] Duration latency() const { return {cable_latency.seconds + switch_latency.seconds}; }
 };
@@ -57,15 +58,20 @@ struct FabricIdentities {
   std::vector<Device> vertices;  // endpoints and switches
   std::vector<std::string> servers;
   std::vector<std::uint64_t> left_out_switches;  // their GUIDs
+  std::vector<std::uint32_t> host_ids{};  // by accelerator: its number in a link list, and in that tool's traffic
 };
 
 // What a family says about its fabric that the graph does not show.
 struct FabricTraits {
   bool rails = false;           // each leaf is meant for one port number of the servers
   bool isolated_rails = false;  // and only the scale-up links join the rails
-  bool is_designed = true;  // wired by a rule; otherwise it was found, its roles are inferred, and it may be in pieces
+  bool is_designed = true;      // wired by a rule; otherwise it was read from a file
+  bool may_be_in_pieces = false;
   std::shared_ptr<const FabricIdentities> identities{};  // null if its parts are only numbered
   std::vector<std::uint32_t> rail_of{};                  // by endpoint; empty if the port number is the rail
+  Grid grid{};                                           // the coordinates of one plane's switches, if they have any
+  bool is_symmetric = false;                             // the graph looks the same from every switch
+  bool balances_routes = false;  // it has no rule for static routes, so they are balanced over its links
 };
 
 // What a server is called in a fabric that has no names of its own.
@@ -104,6 +110,13 @@ class Fabric {
     return traits_.isolated_rails ? rail_of(endpoint) : plane_of(endpoint);
   }
 
+  // Whether its accelerator passes on the traffic of others.
+  [[nodiscard]] bool forwards(EndpointId endpoint) const { return link_class(uplink(endpoint)).is_built_in; }
+  [[nodiscard]] bool has_forwarders() const { return std::ranges::any_of(classes_, &LinkClass::is_built_in); }
+
+  // Whether every switch has its place in the tiers of a tree.
+  [[nodiscard]] bool is_tree() const;
+
   // A switch's number among all the switches.
   [[nodiscard]] std::uint32_t switch_index(VertexId id) const { return index(id) - endpoint_count_; }
   [[nodiscard]] const SwitchModel& model_of(VertexId a_switch) const {
@@ -135,7 +148,7 @@ class Fabric {
   }
 
   // Each cable has one link for which this holds: the one that leaves its lower end.
-  [[nodiscard]] bool names_cable(LinkId link) const { return link < reverse(link); }
+  [[nodiscard]] bool names_cable(LinkId link) const { return link < reverse(link) && !link_class(link).is_built_in; }
 
   // A switch's ports may have names such as swp1s0. Their numbers then only give their order.
   [[nodiscard]] bool has_named_ports(VertexId id) const;

@@ -8,6 +8,12 @@
 
 namespace fabricheck {
 
+void require_few_kinds(const std::string& file, std::size_t speeds, std::size_t latencies) {
+  if (speeds > 1000) throw bad_input(file + ": the cables are past the limit of 1,000 different speeds");
+  if (latencies > 10'000)
+    throw bad_input(file + ": the cables are past the limit of 10,000 different latencies; round them");
+}
+
 FabricBuilder::FabricBuilder(const FabricSpec& spec, Servers servers, FabricTraits traits)
     : spec_(spec), fabric_(std::move(servers)) {
   fabric_.traits_ = std::move(traits);
@@ -38,7 +44,8 @@ VertexId FabricBuilder::add_vertex(Role role, Role model, std::uint32_t group) {
 }
 
 VertexId FabricBuilder::add_switch(Role role, Role model, std::uint32_t group) {
-  FABRICHECK_ASSERT(role == Role::router || std::ranges::count(fabric_.kinds_.roles, role) == 1);
+  FABRICHECK_ASSERT(role == Role::router || role == Role::built_in ||
+                    std::ranges::count(fabric_.kinds_.roles, role) == 1);
   FABRICHECK_ASSERT(group == none || group == fabric_.groups_ || group + 1 == fabric_.groups_);
   if (group == fabric_.groups_) {
     ++fabric_.groups_;
@@ -54,11 +61,23 @@ void FabricBuilder::connect(Socket a, Socket b, Tier tier) {
   cables_.push_back({{a, b}, narrow(found - tiers.begin())});
 }
 
-void FabricBuilder::connect(Socket a, Socket b, Tier tier, Bandwidth speed, Medium medium) {
+void FabricBuilder::connect(Socket a, Socket b, Tier tier, Bandwidth speed, Medium medium,
+                            std::optional<Duration> latency) {
   connect(a, b, tier);
-  const auto [known, is_new] = other_products_.try_emplace({tier, speed, medium});
-  if (is_new) known->second = add_product(tier, speed, medium);
+  const Duration own = latency.value_or(spec_.cable(tier).latency);
+  const auto [known, is_new] = other_products_.try_emplace({tier, speed, medium, own.seconds});
+  if (is_new) {
+    known->second = add_product(tier, speed, medium);
+    products_.back().bare.cable_latency = own;
+  }
   cables_.back().product = known->second;
+}
+
+void FabricBuilder::connect_inside(EndpointId endpoint, Socket router) {
+  constexpr Bandwidth endless{1e30};
+  if (built_in_product_ == none)
+    built_in_product_ = add_product({.speed = spec_.link_speed, .capacity = endless, .is_built_in = true});
+  cables_.push_back({{{{VertexId{index(endpoint)}, 1}, router}}, built_in_product_});
 }
 
 std::uint32_t FabricBuilder::add_product(const LinkClass& bare) {
@@ -82,7 +101,7 @@ std::uint32_t FabricBuilder::add_class(const Product& cables, Role entered) {
   for (const std::uint32_t known : cables.class_into) {
     if (known != none && classes[known].switch_latency.seconds == wanted.switch_latency.seconds) return known;
   }
-  FABRICHECK_ASSERT(classes.size() < Fabric::mixed);
+  if (classes.size() >= Fabric::mixed) throw bad_input("the links are past the limit of 65,535 different kinds");
   classes.push_back(wanted);
   return narrow(classes.size() - 1);
 }

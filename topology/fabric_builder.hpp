@@ -16,18 +16,24 @@ struct Socket {
   std::uint32_t port;
 };
 
+// Throws if a file has too many different speeds, or pairs of a speed and a latency.
+void require_few_kinds(const std::string& file, std::size_t speeds, std::size_t latencies);
+
 // Takes switches and cables in any order, and makes a Fabric of them. The endpoints exist from the start.
 class FabricBuilder {
  public:
   FabricBuilder(const FabricSpec& spec, Servers servers, FabricTraits traits);
 
-  // The role and the tier must be among the family's kinds, but any family may have routers. Groups are numbered from
-  // 0, and the switches of one are added together.
+  // The role and the tier must be among the family's kinds, but any family may have routers of either kind. Groups are
+  // numbered from 0, and the switches of one are added together.
   VertexId add_switch(Role role) { return add_switch(role, role, none); }
   VertexId add_switch(Role role, Role model, std::uint32_t group);
   void connect(Socket a, Socket b, Tier tier);
-  void connect(Socket a, Socket b, Tier tier, Bandwidth speed, Medium medium);
+  void connect(Socket a, Socket b, Tier tier, Bandwidth speed, Medium medium, std::optional<Duration> latency = {});
   void connect(EndpointId endpoint, Socket socket) { connect({VertexId{index(endpoint)}, 1}, socket, Tier::endpoint); }
+
+  // Joins an accelerator that forwards to the last port of its own router.
+  void connect_inside(EndpointId endpoint, Socket router);
 
   // Adds the scale-up links. Throws if a port has two cables or an endpoint has none.
   Fabric finish() &&;
@@ -38,7 +44,8 @@ class FabricBuilder {
     std::uint32_t product;
   };
 
-  // Cables of one tier, speed and medium. Their links differ only in the latency of the device that they enter.
+  // Cables of one tier, speed, medium and latency. Their links differ only in the latency of the device that they
+  // enter.
   struct Product {
     LinkClass bare;
     std::vector<std::uint32_t> class_into{};  // by the model of that device; `none` until needed
@@ -59,7 +66,8 @@ class FabricBuilder {
   Fabric::Arrays arrays_;
   std::vector<Cable> cables_;
   std::vector<Product> products_;  // first those of the family's tiers, as the spec gives them
-  std::map<std::tuple<Tier, Bandwidth, Medium>, std::uint32_t> other_products_;
+  std::map<std::tuple<Tier, Bandwidth, Medium, double>, std::uint32_t> other_products_;
+  std::uint32_t built_in_product_ = none;
   std::vector<std::uint32_t> role_counts_;  // in the latest group
 };
 

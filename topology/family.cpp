@@ -37,7 +37,7 @@ void require_whole_servers(const FabricSpec& spec) {
 
 }  // namespace
 
-Kinds FabricSpec::kinds() const { return family->kinds(); }
+Kinds FabricSpec::kinds() const { return found_kinds ? *found_kinds : family->kinds(); }
 bool FabricSpec::is_from_file() const { return family->is_from_file(); }
 
 Kinds kinds_of(const Families& families) {
@@ -49,6 +49,13 @@ Kinds kinds_of(const Families& families) {
     tiers.insert(own.tiers.begin(), own.tiers.end());
   }
   return {{roles.begin(), roles.end()}, {tiers.begin(), tiers.end()}};
+}
+
+void require_short_paths(Count cables, const std::string& key) {
+  constexpr Count longest = 4096;
+  if (cables > longest)
+    throw bad_key(key, fmt::format("a shortest path of {} is past the limit of {}", counted(cables, "cable"),
+                                   format_count(longest)));
 }
 
 Sizing size_fabric(const FabricSpec& spec) {

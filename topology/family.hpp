@@ -14,7 +14,7 @@ namespace fabricheck {
 class KeyReader;
 
 struct LoadedFiles {
-  Record defaults;  // the values that the files gave to keys that the user left out
+  Record defaults;  // the values that the files gave to keys that the user left out; null removes a default
   std::vector<std::string> notes;
 };
 using IsGiven = std::function<bool(const std::string& key)>;
@@ -55,6 +55,9 @@ const Families& family_catalogue();
 
 // The kinds of all these families, each once and in order.
 Kinds kinds_of(const Families& families = family_catalogue());
+
+// Throws if a shortest path of so many cables is past the limit of a graph.
+void require_short_paths(Count cables, const std::string& key);
 
 // The family's `size` and `build`, after the checks that all families need.
 Sizing size_fabric(const FabricSpec& spec);

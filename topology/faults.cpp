@@ -45,7 +45,8 @@ VertexByName find_named_vertices(const Fabric& fabric, const std::vector<FaultSp
 
 Error no_such_switch(const Fabric& fabric, const FaultSpec& fault, std::string_view name, std::string_view hint = {}) {
   const IdRange<VertexId> switches = fabric.switches();
-  return bad_fit(fault.key, fmt::format("nothing here is called {}; the switches run from {} to {}{}", in_quotes(name),
+  return bad_fit(fault.key, fmt::format("nothing here is called {}; the {} run from {} to {}{}", in_quotes(name),
+                                        fabric.has_forwarders() ? "nodes that forward" : "switches",
                                         fabric.name(switches[0]), fabric.name(switches[switches.size() - 1]), hint));
 }
 
@@ -68,10 +69,12 @@ LinkId named_cable(const Fabric& fabric, const FaultSpec& fault, const VertexByN
   if (!has_named_ports && std::ranges::none_of(port, is_digit))
     throw bad_key(fault.key, in_quotes(name) + " does not name a cable by one of its ends, as \"leaf0:33\" does");
   if (device == devices.end())
-    throw no_such_switch(fabric, fault, devices[0], ", and a server's cable is named as " + fabric.name(LinkId{0}));
+    throw no_such_switch(
+        fabric, fault, devices[0],
+        fabric.forwards(EndpointId{0}) ? "" : ", and a server's cable is named as " + fabric.name(LinkId{0}));
   const VertexId vertex = vertices.at(*device);
   const LinkId link = link_at_port(fabric, vertex, port);
-  if (link != no_link) return link;
+  if (link != no_link && !fabric.link_class(link).is_built_in) return link;
   throw bad_fit(fault.key, fmt::format("{} has no cable in port {}; {}", *device, printable(port),
                                        has_named_ports
                                            ? "its ports have names such as " + fabric.port_name(fabric.links(vertex)[0])
@@ -167,7 +170,9 @@ class Faults {
     std::vector<VertexId> wanted;
     for (const VertexId vertex : fabric_.switches()) (is_wanted(vertex) ? wanted : all).push_back(vertex);
     if (wanted.empty() && !fault.tier) wanted = all;
-    std::erase_if(wanted, [this](VertexId vertex) { return hit_.contains(vertex); });
+    std::erase_if(wanted, [this](VertexId vertex) {
+      return hit_.contains(vertex) || fabric_.vertex(vertex).role == Role::built_in;
+    });
     return wanted;
   }
 

@@ -57,6 +57,8 @@ class Role {
   static constexpr SwitchKind accelerator{.name = "accelerator", .level = 0};
   static constexpr SwitchKind scale_up_switch{.name = "scale-up"};
   static constexpr SwitchKind router{.name = "switch"};  // a switch with no keys or column of its own
+  // The router inside an accelerator that forwards. It has a switch's latency, but no count, power or price.
+  static constexpr SwitchKind built_in{.name = "accelerator"};
 
   constexpr Role(const SwitchKind& kind = endpoint) : kind_(&kind) {}  // NOLINT(google-explicit-constructor)
   constexpr const SwitchKind* operator->() const { return kind_; }
@@ -77,8 +79,8 @@ class Tier {
       .name = "endpoint", .span = CableSpan::endpoint, .meaning = "From server to switch"};
   static constexpr CableKind scale_up{.name = "scale-up", .span = CableSpan::scale_up};
   static constexpr CableKind local{.name = "local",
-                                   .meaning = "Within a group",
-                                   .fabrics = "fabrics with such cables, as dragonflies and imports have"};
+                                   .meaning = "Between switches or accelerators of one level or group",
+                                   .fabrics = "every kind but the trees"};
 
   constexpr Tier(const CableKind& kind = endpoint) : kind_(&kind) {}  // NOLINT(google-explicit-constructor)
   constexpr const CableKind* operator->() const { return kind_; }

@@ -39,6 +39,7 @@ struct Parts {
   void add_cables(const FabricSpec& spec, Tier tier, Count count);
 
   Count operator[](Item item) const;
+  [[nodiscard]] Count endpoints() const { return (*this)[Role::endpoint] + (*this)[Role::built_in]; }
   [[nodiscard]] Count switches() const;
   [[nodiscard]] Count links() const;
 

@@ -43,6 +43,7 @@ class Choices {
   void clear() {
     offer_run(no_link, 0, {}, 0);
     listed_.clear();
+    in_order = 0;
   }
   void offer(NextHop hop) {
     listed_.push_back(hop);
@@ -60,6 +61,7 @@ class Choices {
   }
 
   std::uint32_t deterministic = 0;  // the hop that static routing takes
+  std::uint32_t in_order = 0;       // if above 0, only the first so many keep to the order of a torus's dimensions
 
  private:
   LinkId first_ = no_link;

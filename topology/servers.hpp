@@ -44,7 +44,9 @@ class Servers {
   // `count` servers of the spec's shape.
   Servers(Count count, const FabricSpec& spec)
       : Servers({count * spec.server.accelerators, spec.server.accelerators},
-                {count * spec.server.accelerators, spec.domain_size()}, spec.server) {}
+                {count * spec.server.accelerators, spec.domain_size()}, spec.server) {
+    coordinates_ = spec.coordinates;
+  }
 
   // Both group the accelerators. The servers may differ in size, and `ratio` gives their ports to their accelerators.
   Servers(Grouping servers, Grouping domains, ServerShape ratio)
@@ -57,6 +59,7 @@ class Servers {
   [[nodiscard]] std::uint32_t domain_count() const { return domains_.groups(); }
   [[nodiscard]] std::uint32_t accelerator_count() const { return servers_.total(); }
   [[nodiscard]] std::uint32_t endpoint_count() const { return index(endpoint_of(AcceleratorId{accelerator_count()})); }
+  [[nodiscard]] const Grid& coordinates() const { return coordinates_; }  // of the accelerators, in a torus
   [[nodiscard]] bool domains_span_servers() const { return domain_count() < count(); }
 
   // The ports over which an accelerator stripes its transfers.
@@ -108,6 +111,7 @@ class Servers {
  private:
   Grouping servers_, domains_;
   std::uint32_t accelerators_, ports_;
+  Grid coordinates_;
 };
 
 // What messages call a domain.

@@ -14,9 +14,9 @@ namespace fabricheck {
 struct Sizing {
   Count servers = 0;
   Count accelerators = 0;
-  Count radix = 0;   // of the switches that have endpoints, at their speed
-  Count groups = 0;  // of one plane, in the families that have them
+  Count radix = 0;  // of the switches that have endpoints, at their speed
   bool isolated_rails = false;
+  bool has_formula = true;  // otherwise all of this is the graph's own
   Parts formula;
   std::optional<Parts> even;                  // by the rule of even wiring, in the families that have it
   std::vector<std::string> why_even_differs;  // from the formula; empty if it does not
@@ -26,6 +26,8 @@ struct Sizing {
   Bandwidth sustained;  // per accelerator
   Duration alpha;
   Bandwidth beta;
+  Count longest_hops = 0;             // in a torus: the cables of the path that alpha is for,
+  Duration hop_latency{};             // and what each of them adds
   Record figures;                     // the family's own: tiers and ratios, or blocking factor and most groups
   Record parameters;                  // what else a claim's formula may name
   std::string summary;                // a line or a few on its switches, for headings

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/arithmetic.hpp"
+#include "common/grid.hpp"
 #include "common/units.hpp"
 #include "topology/kinds.hpp"
 
@@ -76,6 +77,8 @@ struct FabricSpec {
   std::map<Tier, CableSpec> cables;
   std::optional<Power> module_power, aoc_end_power;  // by speed, if empty
   std::vector<Price> prices;
+  Grid coordinates{};                  // of the accelerators of a torus; no dimensions in any other fabric
+  std::optional<Kinds> found_kinds{};  // where its file has only some of the family's
 
   // Both ask the family.
   [[nodiscard]] Kinds kinds() const;

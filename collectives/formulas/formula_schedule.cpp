@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "collectives/formulas/coordinates.hpp"
 #include "collectives/formulas/peer_table.hpp"
 #include "common/text.hpp"
 
@@ -58,11 +59,14 @@ class FormulaSchedule : public Schedule {
 // Evaluates the formulas of one phase, step by step.
 class PhaseEvaluator {
  public:
-  PhaseEvaluator(const PhaseFormulas& formulas, std::uint32_t ranks, const Record& variables)
+  PhaseEvaluator(const PhaseFormulas& formulas, std::uint32_t ranks, const Record& variables,
+                 const std::vector<Count>& sides)
       : formulas_(formulas),
         ranks_(ranks),
+        of_rank_(sides),
         bytes_(formulas.bytes, variables, arguments()),
-        bytes_vary_(mentions(formulas.bytes.text, "r")) {
+        bytes_vary_(std::ranges::any_of(of_rank_.all(),
+                                        [&](const auto& own) { return mentions(formulas.bytes.text, own.name); })) {
     for (const Formula& to : formulas.to) to_.emplace_back(to, variables, arguments());
   }
   PhaseEvaluator(const PhaseEvaluator&) = delete;
@@ -95,7 +99,11 @@ class PhaseEvaluator {
   }
 
  private:
-  std::vector<CompiledFormula::Argument> arguments() { return {{"r", &rank_}, {"s", &step_}}; }
+  std::vector<CompiledFormula::Argument> arguments() {
+    std::vector<CompiledFormula::Argument> all = of_rank_.all();
+    all.push_back({"s", &step_});
+    return all;
+  }
 
   [[nodiscard]] Error wrong(const Formula& formula, double value, const std::string& why) const {
     return bad_key(formula.key,
@@ -105,6 +113,7 @@ class PhaseEvaluator {
 
   void add_sends(std::uint32_t rank) {
     rank_ = rank;
+    of_rank_.move_to(rank);
     for (std::size_t i = 0; i < to_.size(); ++i) {
       const double peer = snapped(to_[i]());
       if (!std::isfinite(peer) || peer != std::floor(peer)) throw wrong(formulas_.to[i], peer, "is no whole number");
@@ -127,6 +136,7 @@ class PhaseEvaluator {
 
   const PhaseFormulas& formulas_;
   std::uint32_t ranks_;
+  RankArguments of_rank_;
   double rank_ = 0, step_ = 0;
   std::vector<CompiledFormula> to_;
   CompiledFormula bytes_;
@@ -144,7 +154,8 @@ std::uint32_t steps_of(const Formula& formula, const Record& variables) {
 
 }  // namespace
 
-std::unique_ptr<Schedule> FormulaSchedules::make(std::uint32_t ranks, const Record& variables) {
+std::unique_ptr<Schedule> FormulaSchedules::make(std::uint32_t ranks, const Record& variables,
+                                                 const std::vector<Count>& sides) {
   const std::scoped_lock lock(mutex_);
   const std::string values = csv_row(variables);
   if (const auto found = kept_.find(values); found != kept_.end()) return found->second();
@@ -163,7 +174,7 @@ std::unique_ptr<Schedule> FormulaSchedules::make(std::uint32_t ranks, const Reco
       const TabledPhase before = phases.back();
       phases.push_back({dimensions.steps, before.steps, before.tables, !before.is_reversed, false});
     } else {
-      PhaseEvaluator evaluator(own, ranks, variables);
+      PhaseEvaluator evaluator(own, ranks, variables, sides);
       const std::uint32_t steps = steps_of(own.steps, variables);
       const std::uint32_t distinct = evaluator.repeats() ? std::min(steps, 1U) : steps;
       require_within(Count{ranks} * own.to.size(), max_sends_at_once, "sends in one step");

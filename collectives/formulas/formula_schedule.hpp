@@ -14,7 +14,7 @@ class FormulaSchedules {
   explicit FormulaSchedules(AlgorithmFormulas its_formulas) : formulas(std::move(its_formulas)) {}
 
   // Throws, naming the rank and the step, if a formula gives no valid peer or size.
-  std::unique_ptr<Schedule> make(std::uint32_t ranks, const Record& variables);
+  std::unique_ptr<Schedule> make(std::uint32_t ranks, const Record& variables, const std::vector<Count>& sides = {});
 
   const AlgorithmFormulas formulas;
 

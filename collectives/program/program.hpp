@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "collectives/algorithm.hpp"
+#include "collectives/program/traffic.hpp"
 #include "common/invariant.hpp"
 
 namespace fabricheck {
@@ -208,6 +209,7 @@ class Program {
   bool ranks_are_servers = false;  // each has all the ports of its accelerator's server
   std::vector<std::vector<Rank>> groups;
   std::vector<Call> calls;
+  std::shared_ptr<const Traffic> traffic;  // if not null, it is all that the ranks do, and their lists are empty
 
  private:
   struct RankEntry {

@@ -83,9 +83,6 @@ OwnAlgorithms read_own_algorithms(KeyReader& keys) {
   OwnAlgorithms algorithms;
   for (const std::string& item : keys.named_items("algorithms")) {
     AlgorithmKeys own{{item.substr(item.find('.') + 1), item}};
-    if (std::ranges::count(algorithm_catalogue(), bare_name(own.name),
-                           [](const Algorithm& ours) { return bare_name(ours.name); }) > 0)
-      keys.fail(item, "a built-in algorithm has this name; choose another, such as my-" + printable(own.name));
     if (printable(own.name) != own.name) keys.fail(item, "a name must be printable");
     keys.add_name(own.name);
     algorithm_keys().read(keys, own, item);
@@ -111,7 +108,11 @@ NamedAlgorithm read_algorithm(KeyReader& keys, const std::string& path, Collecti
                               const OwnAlgorithms& own) {
   const std::optional<std::string> name = keys.choice(path);
   if (!name) return {};
-  if (const NamedAlgorithm* users = find_own_algorithm(own, *name)) {
+  const NamedAlgorithm* users = find_own_algorithm(own, *name);
+  for (const NamedAlgorithm& other : own) {
+    if (users == nullptr && bare_name(other.algorithm.name) == bare_name(*name)) users = &other;
+  }
+  if (users != nullptr) {
     NamedAlgorithm named = *users;
     Algorithm& algorithm = named.algorithm;
     if (users->names_collective && algorithm.collective != collective) {

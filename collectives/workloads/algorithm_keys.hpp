@@ -22,7 +22,7 @@ OwnAlgorithms read_own_algorithms(KeyReader& keys);
 // Null if none has that name.
 const NamedAlgorithm* find_own_algorithm(const OwnAlgorithms& all, std::string_view name);
 
-// One of the catalogue or of the user's. It has no name if the key is bad.
+// One of the user's, or else of the catalogue. It has no name if the key is bad.
 NamedAlgorithm read_algorithm(KeyReader& keys, const std::string& path, Collective collective,
                               const OwnAlgorithms& own);
 

@@ -11,7 +11,8 @@ namespace fabricheck {
 #define FABRICHECK_WORKLOADS(ROW) \
   ROW(goal_workloads) \
   ROW(chakra_workloads) \
-  ROW(training_workloads)
+  ROW(training_workloads) \
+  ROW(traffic_workloads)
 // clang-format on
 
 #define FABRICHECK_DECLARE_WORKLOAD(name) WorkloadKind name();

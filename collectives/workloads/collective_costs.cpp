@@ -29,7 +29,8 @@ AxisTraffic traffic_of(const Schedule& schedule, Bytes size) {
 void CollectiveCosts::move_to(std::span<const Rank> members) {
   place_ = context_.place_of_group(members);
   first_member_ = members.front();
-  known_ = &by_layout_[{place_.shape.first_ranks, port_bounds(place_.shape), place_.model.line_rate}];
+  known_ =
+      &by_layout_[{place_.shape.first_ranks, port_bounds(place_.shape), place_.model.line_rate, place_.shape.sides}];
 }
 
 const CollectiveCosts::OneRun& CollectiveCosts::of(const Algorithm& algorithm, Bytes size) {

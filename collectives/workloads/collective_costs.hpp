@@ -32,8 +32,8 @@ class CollectiveCosts {
 
  private:
   using Known = std::map<std::pair<Collective, Bytes>, OneRun>;
-  using Layout =
-      std::tuple<std::vector<std::uint32_t>, std::vector<std::uint32_t>, double>;  // domains, ports, line rate
+  using Layout = std::tuple<std::vector<std::uint32_t>, std::vector<std::uint32_t>, double,
+                            std::vector<Count>>;  // domains, ports, line rate, sides
 
   OneRun work_out(const Algorithm& algorithm, Bytes size);
 

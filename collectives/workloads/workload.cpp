@@ -27,7 +27,7 @@ Prediction predict_algorithm(const Algorithm& algorithm, const JobShape& shape, 
   return prediction;
 }
 
-std::string Workload::label() const { return buffer_ ? name_ + " at " + format_size(buffer_->size) : name_; }
+std::string Workload::label() const { return stated_size() ? name_ + " at " + format_size(size()) : name_; }
 
 Prediction Workload::blank_prediction(const JobContext& context) const {
   return {.workload = shared_from_this(), .ranks = context.shape.ranks, .cost = context.model.network};

@@ -1,4 +1,4 @@
-// What a job runs: one collective, a file's program or a training step. Each gives one row of results.
+// What a job runs: one collective, a file's program, a training step or traffic. Each gives one row of results.
 #pragma once
 
 #include <memory>
@@ -14,6 +14,21 @@ struct GroupPlace {
   CostModel model;
 };
 
+// What synthetic traffic may know of where it runs.
+struct TrafficPlace {
+  // What a pattern asks of the network, if each sender sends one byte over its partners.
+  struct Demand {
+    double busiest_seconds = 0;  // that a link needs
+    double longest_latency = 0;
+  };
+
+  std::uint64_t seed = 1;
+  double port_rate = 1;                        // what an accelerator's ports carry, or one cable if it forwards
+  std::vector<std::uint32_t> group_of_rank{};  // empty unless the fabric is a dragonfly
+  std::vector<std::uint32_t> host_ids{};       // by accelerator, if the fabric's file numbers its hosts
+  std::function<Demand(const Traffic& traffic)> demand_of{};
+};
+
 // All that a workload may know of where it runs.
 struct JobContext {
   using CallTime = std::function<double(std::uint32_t group, std::uint32_t call)>;
@@ -24,6 +39,7 @@ struct JobContext {
   std::function<double(const Program& program, const Cost& cost, const CallTime& call_time)> ideal_time{};
   std::function<GroupPlace(std::span<const Rank> members)> place_of_group{};
   bool domains_span_servers = false;
+  std::function<TrafficPlace()> traffic_place{};
 };
 
 // What a workload needs to know of the fabric before it is placed.
@@ -37,11 +53,13 @@ enum class RankKind { accelerator, server };
 
 // What a replay tells the workload.
 struct ReplayFacts {
-  double time = 0;
+  double time = 0;      // infinite for traffic past saturation
   double lateness = 0;  // the part of that time which late ranks caused
   std::array<AxisTraffic, parallel_axes> traffic{};
   std::optional<std::string> busiest_tier{};  // of the network, and so without the scale-up links
   double busiest_seconds = 0;                 // what the busiest link there needs for its bytes
+  double bottleneck_seconds = 0;              // and what the busiest of all links does
+  TrafficTally tally{};
 };
 
 // Which ranks' computations a report draws, and what it calls them.
@@ -65,7 +83,7 @@ struct Prediction : Row {
   std::shared_ptr<const Workload> workload;
   Count ranks = 1;  // of one group
   Cost cost{};
-  double time = 0;
+  double time = 0;  // infinite for traffic past saturation
   Caveats caveats{};
   Record variables{};                      // what users' formulas may name, beyond the fabric's
   std::vector<Prediction> alternatives{};  // if it can run in several ways, of which the fastest replay counts
@@ -102,7 +120,15 @@ class Workload : public std::enable_shared_from_this<Workload> {
   [[nodiscard]] std::string label() const;  // as in "ring at 1 GiB"
   [[nodiscard]] Basis basis() const { return basis_; }
   [[nodiscard]] const std::optional<Buffer>& buffer() const { return buffer_; }
-  [[nodiscard]] Bytes size() const { return buffer_ ? buffer_->size : 0; }
+  [[nodiscard]] Bytes size() const { return stated_size().value_or(0); }
+
+  // That of its buffer, or of its messages. It tells apart the rows of one workload.
+  [[nodiscard]] virtual std::optional<Bytes> stated_size() const {
+    return buffer_ ? std::optional(buffer_->size) : std::nullopt;
+  }
+
+  // Itself or, if its keys list several sizes, a workload for each.
+  virtual std::vector<std::shared_ptr<Workload>> rows() { return {shared_from_this()}; }
   [[nodiscard]] bool is_nccl() const { return algorithm() != nullptr && algorithm()->is_nccl(); }
 
   // Reads its files, and gives notes on them. This comes before all that follows, and reading the keys does not do it.

@@ -1,7 +1,8 @@
 """The functions that users call, one for each command of the program.
 
 An experiment is the path of a YAML file, or a dict with the same keys. `set={"fabric.servers": 64}` changes keys, and
-None removes one. `quiet=True` hides notes and progress. `jobs` is the number of simulations at once.
+None removes one. `fabric.file` may be a NetworkX graph. `quiet=True` hides notes and progress. `jobs` is the
+number of simulations at once.
 """
 from __future__ import annotations
 
@@ -19,6 +20,7 @@ from ._answers import Answer, Calibration, Search, Sweep
 from ._encoding import (Duration, Experiment, FilePath, Settings, experiment_input, laid_over, options, path_argument,
                         path_options, seconds)
 from ._errors import InputError
+from ._graphs import require_no_graph
 from ._logs import Logs
 from ._process import Outcome, execute
 
@@ -65,6 +67,8 @@ def sweep(experiment: Experiment, *, set: Settings | None = None, out: FilePath 
     are for each point, in seconds and bytes, or as text such as "10min" and "4GiB".
     """
     source, stdin = experiment_input(experiment, set)
+    if out is not None:
+        require_no_graph([*source, stdin])
     limits = options(jobs=jobs, time_limit=seconds(time_limit), memory_limit=memory_limit, retry_failed=retry_failed)
     folder = Path(tempfile.mkdtemp(prefix="fabricheck-") if out is None else out).expanduser().absolute()
     try:
@@ -92,6 +96,8 @@ def search(experiment: Experiment, *, set: Settings | None = None, all: bool = F
     `all` replays every design, for the Pareto front. The other options are those of `sweep`.
     """
     source, stdin = experiment_input(experiment, set)
+    if out is not None:
+        require_no_graph([*source, stdin])
     limits = options(jobs=jobs, time_limit=seconds(time_limit), memory_limit=memory_limit, retry_failed=retry_failed)
     size_designs = partial(execute, ["size", *source, "--format", "json"], stdin, quiet=True, cwd=os.getcwd())
     arguments = ["search", *source, *options(all=all), *path_options(out=out), *limits]

@@ -7,6 +7,8 @@ from datetime import timedelta
 from numbers import Real
 from typing import Any, TypeAlias
 
+from . import _graphs
+
 FilePath: TypeAlias = str | os.PathLike[str]
 Experiment: TypeAlias = FilePath | Mapping[str, Any]
 Settings: TypeAlias = Mapping[str, Any]
@@ -24,6 +26,8 @@ def _plain(value: object) -> object:
         return int(number) if number.is_integer() and abs(number) <= 2**53 else number
     if isinstance(value, os.PathLike):
         return os.path.expanduser(value)
+    if _graphs.is_graph(value):
+        return _graphs.file_of(value)
     if isinstance(value, timedelta):
         return seconds(value)
     if isinstance(value, Mapping):

@@ -86,6 +86,25 @@ CASES = {
     "ring-million": Case("1,048,576, 256 ports", [*tree(2**20, ports=256), RING]),
 }
 
+
+def traffic(keys: str) -> list[str]:
+    return ["job=null", f"workload.traffic={{{keys}}}"]
+
+
+UNDER_LOAD = [*tree(1024), ECMP, *traffic("pattern: uniform, size: 256KiB, load: 50%, duration: 10.24ms")]
+
+# These are timed against rabenseifner-light.
+GRAPHS = {
+    "`bucket` on a torus of 16 x 16 x 16": ["fabric={kind: torus, dimensions: [16, 16, 16], accelerators: null}",
+                                            "job.algorithms=bucket"],
+    "A permutation on the Slim Fly of q = 19, ECMP": ["fabric={kind: slim-fly, q: 19, accelerators: null}", ECMP,
+                                                      *traffic("pattern: permutation, size: 1GiB")],
+    "A shift by one group on the dragonfly of 1,056, `valiant`": [*dragonfly(33, 8, 4, 4), "routing.policy=valiant",
+                                                                  *traffic("pattern: shift, by: 32, size: 1GiB")],
+    "A million uniform messages at 50% load on a fat tree of 1,024, ECMP": UNDER_LOAD,
+    "A tenth as many": [*UNDER_LOAD, "workload.traffic.duration=1.024ms"],
+}
+
 # Built-in algorithms written as formulas, each with the job on which the two are timed.
 TWINS = {
     "ring": ("[{steps: p-1, to: 'mod(r+1, p)', bytes: m/p, reduce: true}, {steps: p-1, to: 'mod(r+1, p)', bytes: m/p}]",

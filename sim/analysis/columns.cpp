@@ -24,12 +24,14 @@ Table::Cell name_cell(const Record& row) { return plain_text(value_of(row, colum
 Table::Cell size_cell(const Record& row) { return format_size(std::get<Bytes>(value_of(row, column::size))); }
 Table::Cell row_verdict_cell(const Record& row) { return verdict_cell(plain_text(value_of(row, column::verdict))); }
 
+Value if_finite(double time) { return std::isinf(time) ? Value() : Value(time); }
+
 Record predicted_values(const Prediction& prediction) {
   Record values = key_fields(*prediction.workload);
   append(values, {{column::ranks, prediction.ranks},
                   {alpha_s, prediction.cost.alpha},
                   {beta_bps, prediction.cost.beta},
-                  {column::model, prediction.time},
+                  {column::model, if_finite(prediction.time)},
                   {column::measured, or_null(prediction.measured)},
                   {measured_model_error, or_null(relative_error(prediction.time, prediction.measured.value_or(0)))},
                   {column::groups, or_null(prediction.groups)}});
@@ -39,9 +41,9 @@ Record predicted_values(const Prediction& prediction) {
 
 }  // namespace
 
-Columns common_columns(bool has_sizes) {
-  const auto if_sized = [has_sizes](const Column::Display& display) {
-    return has_sizes ? std::optional(display) : std::nullopt;
+Columns common_columns(bool is_collective, bool has_sizes) {
+  const auto only_if = [](bool is_shown, const Column::Display& display) {
+    return is_shown ? std::optional(display) : std::nullopt;
   };
   const auto two_decimals = [](double number) { return fmt::format("{:.2f}", number); };
   Columns columns{
@@ -49,9 +51,9 @@ Columns common_columns(bool has_sizes) {
       {.name = column::algorithm,
        .is_text = true,
        .is_predicted = true,
-       .display = {{10, {has_sizes ? "algorithm" : "workload", Table::Align::left}, name_cell}}},
+       .display = {{10, {is_collective ? "algorithm" : "workload", Table::Align::left}, name_cell}}},
       {.name = column::ranks, .is_predicted = true},
-      {.name = column::size, .is_predicted = true, .display = if_sized({20, {"size"}, size_cell})},
+      {.name = column::size, .is_predicted = true, .display = only_if(has_sizes, {20, {"size"}, size_cell})},
       {.name = column::engine, .is_text = true},
       {alpha_s},
       {beta_bps},
@@ -64,7 +66,7 @@ Columns common_columns(bool has_sizes) {
       {{.name = column::verdict, .is_text = true, .display = {{70, {"verdict", Table::Align::left}, row_verdict_cell}}},
        {algorithm_bandwidth},
        {.name = column::bus_bandwidth,
-        .display = if_sized(number_display(60, "bus GB/s", column::bus_bandwidth, two_decimals))},
+        .display = only_if(is_collective, number_display(60, "bus GB/s", column::bus_bandwidth, two_decimals))},
        {transfers},
        {transfers_replayed},
        {peak_flows},
@@ -105,24 +107,26 @@ Record key_fields(const Workload& workload) {
   const std::optional<Workload::Buffer>& buffer = workload.buffer();
   return {{column::collective, buffer ? Value(std::string(name_of(buffer->collective))) : Value()},
           {column::algorithm, workload.name()},
-          {column::size, buffer ? Value(buffer->size) : Value()}};
+          {column::size, or_null(workload.stated_size())}};
 }
 
 Record row_record(const Columns& columns, const ResultRow& row) {
   const Prediction& prediction = row.prediction;
   Record values = predicted_values(prediction);
-  append(values, {{column::engine, row.engine},
-                  {column::simulated, row.simulated},
-                  {column::error, or_null(relative_error(row.simulated, prediction.time))},
-                  {column::verdict, std::string(name_of(row.verdict()))},
-                  {transfers, row.transfers},
-                  {transfers_replayed, row.transfers_replayed},
-                  {peak_flows, row.peak_flows},
-                  {bottleneck, or_null(row.bottleneck)},
-                  {column::measured_error, or_null(relative_error(row.simulated, prediction.measured.value_or(0)))},
-                  {column::fastest_group, row.fastest_group},
-                  {column::port_bound, row.port_bound}});
-  for (std::size_t term = 0; term < gap_names.size(); ++term) values.push_back({column::gap(term), row.gaps.at(term)});
+  append(values,
+         {{column::engine, row.engine},
+          {column::simulated, if_finite(row.simulated)},
+          {column::error, row.is_saturated() ? Value() : or_null(relative_error(row.simulated, prediction.time))},
+          {column::verdict, std::string(name_of(row.verdict()))},
+          {transfers, row.transfers},
+          {transfers_replayed, row.transfers_replayed},
+          {peak_flows, row.peak_flows},
+          {bottleneck, or_null(row.bottleneck)},
+          {column::measured_error, or_null(relative_error(row.simulated, prediction.measured.value_or(0)))},
+          {column::fastest_group, row.fastest_group},
+          {column::port_bound, row.port_bound}});
+  for (std::size_t term = 0; term < gap_names.size() && !row.is_saturated(); ++term)
+    values.push_back({column::gap(term), row.gaps.at(term)});
   if (const std::optional<Workload::Buffer>& buffer = row.workload().buffer(); buffer && row.simulated > 0) {
     const double gigabytes_a_second = real(buffer->size) / row.simulated / 1e9;
     append(values, {{algorithm_bandwidth, gigabytes_a_second},

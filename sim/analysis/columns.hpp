@@ -21,8 +21,8 @@ inline std::string gap(std::size_t term) { return "gap_" + std::string(gap_names
 
 }  // namespace column
 
-// Every row has these. A terminal leaves out the size and the bandwidth unless the job `has_sizes`.
-Columns common_columns(bool has_sizes = true);
+// Every row has these. A terminal shows the bandwidth only of a collective, and the size only if the job has sizes.
+Columns common_columns(bool is_collective = true, bool has_sizes = true);
 
 // These come with a measured log, groups, and a prediction that is a longest chain.
 Columns log_columns();

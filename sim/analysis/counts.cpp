@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "common/tolerances.hpp"
+
 namespace fabricheck {
 
 CountsCheck check_counts(const Parts& census, const Sizing& sizing, const FabricSpec& spec) {
@@ -17,6 +19,19 @@ CountsCheck check_counts(const Parts& census, const Sizing& sizing, const Fabric
                                          csv_cell(value_of(wanted, field.name))));
   }
   return check;
+}
+
+std::vector<std::string> check_distances(const std::optional<Distances>& distances, const Sizing& sizing) {
+  std::vector<std::string> findings;
+  if (!distances) return findings;
+  for (const auto& [name, found] :
+       {std::pair("diameter", real(distances->diameter)), std::pair("mean_distance", distances->mean.value_or(0))}) {
+    const double promised = as_number(value_of(sizing.figures, name)).value_or(found);
+    if (std::fabs(found - promised) > tolerance::long_sum * promised)
+      findings.push_back(
+          fmt::format("{} is {} on the graph and {} by the formula: this is a defect", name, found, promised));
+  }
+  return findings;
 }
 
 }  // namespace fabricheck

@@ -36,7 +36,8 @@ std::pair<double, double> port_rates(const Fabric& fabric) {
   std::pair rates(HUGE_VAL, 0.0);
   for (const LinkId link : fabric.network_links()) {
     if (fabric.link_class(link).tier != Tier::endpoint) continue;
-    const double rate = fabric.link_class(link).capacity.bytes_per_second * fabric.servers().stripes();
+    const double rate = std::min(fabric.link_class(link).capacity, fabric.link_class(link).speed).bytes_per_second *
+                        fabric.servers().stripes();
     rates = {std::min(rates.first, rate), std::max(rates.second, rate)};
   }
   return rates;

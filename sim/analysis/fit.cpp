@@ -96,7 +96,8 @@ std::vector<Fit> fit_replays(const std::vector<ResultRow>& rows, const JobContex
       if (last->verdict() != Verdict::mismatch && last->simulated > 0) sound[last->workload().size()] = &*last;
       messages += last->transfers / last->prediction.groups.value_or(1);
     }
-    if (sound.size() < 3 || workload.is_nccl() || (workload.basis() == Basis::longest_chain && messages > max_messages))
+    if (sound.size() < 3 || !workload.buffer() || workload.is_nccl() ||
+        (workload.basis() == Basis::longest_chain && messages > max_messages))
       continue;
     if (const std::optional<Fit> fit = ReplayFit(context, std::move(sound)).solve()) fits.push_back(*fit);
   }

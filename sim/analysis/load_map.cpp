@@ -13,6 +13,11 @@ namespace {
 constexpr Count max_in_tier = 36;
 constexpr Count max_unfolded_switches = 72;
 
+// No node mixes planes, if there is room for that and the switches are numbered plane by plane.
+Count planes_kept_apart(const Fabric& fabric) {
+  return fabric.traits().is_designed && fabric.planes() <= max_in_tier ? fabric.planes() : 1;
+}
+
 bool has_groups(const Fabric& fabric) {
   bool is_global = false;
   for (const LinkId link : fabric.network_links())
@@ -42,9 +47,17 @@ Count run_length(Count count, Count pod, Count most_nodes) {
   return pod > 1 ? pod * ceil_div(ceil_div(count, pod), most_nodes) : ceil_div(count, most_nodes);
 }
 
-// No node mixes planes, if there is room for that and the switches are numbered plane by plane.
-Count planes_kept_apart(const Fabric& fabric) {
-  return fabric.traits().is_designed && fabric.planes() <= max_in_tier ? fabric.planes() : 1;
+// A fabric that has neither tiers nor groups is drawn by the slices of its last dimension, or by runs of switches.
+std::vector<std::vector<VertexId>> slices_of(const Fabric& fabric) {
+  const Grid& grid = fabric.traits().grid;
+  const Count in_plane = fabric.switches().size() / planes_kept_apart(fabric);
+  const Count size = grid.dimensions() > 1
+                         ? grid.stride(grid.dimensions() - 1)
+                         : (in_plane <= max_unfolded_switches ? in_plane : ceil_div(in_plane, max_in_tier));
+  std::vector<std::vector<VertexId>> slices;
+  for (const VertexId vertex : fabric.switches())
+    (fabric.switch_index(vertex) % in_plane % size == 0 ? slices.emplace_back() : slices.back()).push_back(vertex);
+  return slices;
 }
 
 }  // namespace
@@ -54,7 +67,7 @@ void LoadMap::for_each_cable(const Fabric& fabric, Visit visit) const {
   for (const VertexId vertex : fabric.switches()) {
     const std::uint32_t self = fabric.switch_index(vertex);
     for (const LinkId link : fabric.links(vertex)) {
-      if (fabric.names_cable(link)) continue;
+      if (!fabric.names_cable(fabric.reverse(link))) continue;
       const VertexId other = fabric.target(link);
       const std::uint32_t from =
           fabric.is_endpoint(other) ? node_below_switch_[self] : node_of_switch_[fabric.switch_index(other)];
@@ -65,7 +78,7 @@ void LoadMap::for_each_cable(const Fabric& fabric, Visit visit) const {
 
 LoadMap::LoadMap(const Network& network) : fabric_(network.fabric), node_of_switch_(network.fabric.switches().size()) {
   const Fabric& fabric = network.fabric;
-  if (has_groups(fabric)) {
+  if (has_groups(fabric) || !fabric.is_tree()) {
     fold_groups(fabric);
     name_nodes(fabric);
     node_below_switch_ = node_of_switch_;
@@ -114,7 +127,7 @@ void LoadMap::fold_tiers(const Fabric& fabric) {
 }
 
 void LoadMap::fold_groups(const Fabric& fabric) {
-  const std::vector<std::vector<VertexId>> groups = groups_of(fabric);
+  const std::vector<std::vector<VertexId>> groups = has_groups(fabric) ? groups_of(fabric) : slices_of(fabric);
   const bool is_folded = fabric.switches().size() > max_unfolded_switches;
   const std::size_t planes = planes_kept_apart(fabric);
   const std::size_t in_plane = groups.size() / planes;

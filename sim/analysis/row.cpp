@@ -29,11 +29,34 @@ void require_declared_gap(ResultRow& row) {
                         time(least), least == most ? "" : " to " + time(most)));
 }
 
-ReplayFacts facts_of(const ResultRow& row, const ReplaySummary& quiet, const Fabric& fabric) {
+void compare_with_prediction(ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary, double tolerance,
+                             const Fabric& fabric) {
+  const ReferenceTimes& reference = quiet.reference;
+  const std::array<double, gap_names.size() + 1> timings{row.prediction.time,
+                                                         reference[ReferenceTimes::ideal],
+                                                         reference[ReferenceTimes::own_latency],
+                                                         reference[ReferenceTimes::alone],
+                                                         reference[ReferenceTimes::alone_and_late],
+                                                         quiet.time,
+                                                         summary.time};
+  for (std::size_t i = 0; i < row.gaps.size(); ++i) {
+    const double gap = timings.at(i + 1) - timings.at(i);
+    row.gaps.at(i) = std::fabs(gap) < tolerance::rounding * timings.at(i) ? 0 : gap;  // rounding is no cause
+  }
+
+  row.is_match = std::fabs(row.simulated - row.prediction.time) <= tolerance * row.prediction.time;
+  require_declared_gap(row);
+  explain_gaps(row, quiet, summary, fabric, tolerance);
+}
+
+ReplayFacts facts_of(const ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary,
+                     const Fabric& fabric) {
   ReplayFacts facts{.time = row.simulated,
                     .lateness = row.gap(Gap::late),
                     .traffic = quiet.traffic,
-                    .busiest_seconds = quiet.in_network.seconds()};
+                    .busiest_seconds = quiet.in_network.seconds(),
+                    .bottleneck_seconds = quiet.bottleneck.seconds(),
+                    .tally = summary.tally};
   if (quiet.in_network.link != no_link) facts.busiest_tier = name_of(fabric.link_class(quiet.in_network.link).tier);
   return facts;
 }
@@ -62,23 +85,15 @@ ResultRow check_row(const Prediction& prediction, const JobContext& context, con
   row.peak_flows = summary.peak_flows;
   if (summary.bottleneck.link != no_link) row.bottleneck = fabric.name(summary.bottleneck.link);
 
-  const ReferenceTimes& reference = quiet.reference;
-  const std::array<double, gap_names.size() + 1> timings{prediction.time,
-                                                         reference[ReferenceTimes::ideal],
-                                                         reference[ReferenceTimes::own_latency],
-                                                         reference[ReferenceTimes::alone],
-                                                         reference[ReferenceTimes::alone_and_late],
-                                                         quiet.time,
-                                                         summary.time};
-  for (std::size_t i = 0; i < row.gaps.size(); ++i) {
-    const double gap = timings.at(i + 1) - timings.at(i);
-    row.gaps.at(i) = std::fabs(gap) < tolerance::rounding * timings.at(i) ? 0 : gap;  // rounding is no cause
+  if (prediction.time == never || quiet.tally.has_backlog || summary.tally.has_backlog) {
+    row.simulated = never;
+    row.is_match = false;
+  } else {
+    compare_with_prediction(row, quiet, summary, tolerance, fabric);
+    if (summary.tally.messages > 0)
+      row.completion_times.assign(summary.tally.quantiles.begin(), summary.tally.quantiles.end());
   }
-
-  row.is_match = std::fabs(row.simulated - prediction.time) <= tolerance * prediction.time;
-  require_declared_gap(row);
-  explain_gaps(row, quiet, summary, fabric, tolerance);
-  prediction.workload->report(prediction, context, facts_of(row, quiet, fabric), row);
+  prediction.workload->report(prediction, context, facts_of(row, quiet, summary, fabric), row);
   require_audit(row, summary, "the audit");
   if (quiet.audit_failure != summary.audit_failure) require_audit(row, quiet, "the audit without the neighbours");
   return row;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collectives/workloads/workload.hpp"
+#include "common/instant.hpp"
 #include "sim/analysis/verdict.hpp"
 #include "sim/network/summary.hpp"
 #include "topology/fabric.hpp"
@@ -62,9 +63,11 @@ struct ResultRow : Row {
   LinkId blamed = no_link;  // the link that the explanation of the largest gap term names
   std::string blamed_name;
   Timeline timeline;
-  std::vector<EdgeLoad> edge_loads;  // on the result's load map; only at an algorithm's largest size
+  std::vector<double> completion_times;  // of traffic, at the fractions of `TrafficTally`
+  std::vector<EdgeLoad> edge_loads;      // on the result's load map; only at an algorithm's largest size
 
   [[nodiscard]] const Workload& workload() const { return *prediction.workload; }
+  [[nodiscard]] bool is_saturated() const { return simulated == never; }  // it then has no times, and no gaps
   [[nodiscard]] double gap(Gap term) const { return gaps.at(static_cast<std::size_t>(term)); }
   [[nodiscard]] Verdict verdict() const;  // any failure among its remarks makes it a mismatch
 };

@@ -81,12 +81,16 @@ ClusterGraph graph_of(const Study& study) {
   const Fabric fabric =
       with_places(state.document, [&state] { return build_fabric(state.scenario.experiment.fabric); });
   ClusterGraph graph;
-  for (const VertexId vertex : fabric.network_vertices())
-    add_vertex({fabric.name(vertex), std::string(name_of(fabric.vertex(vertex).role))}, graph);
+  std::vector<std::size_t> numbers;
+  for (const VertexId vertex : fabric.network_vertices()) {
+    numbers.push_back(num_vertices(graph));
+    if (!fabric.is_endpoint(vertex) || !fabric.forwards(EndpointId{index(vertex)}))
+      add_vertex({fabric.name(vertex), std::string(name_of(fabric.vertex(vertex).role))}, graph);
+  }
   for (const LinkId link : fabric.network_links()) {
     if (!fabric.names_cable(link)) continue;
     const LinkClass& link_class = fabric.link_class(link);
-    add_edge(index(fabric.source(link)), index(fabric.target(link)),
+    add_edge(numbers[index(fabric.source(link))], numbers[index(fabric.target(link))],
              {fabric.name(link), std::string(name_of(link_class.tier)), link_class.speed.gbps()}, graph);
   }
   return graph;

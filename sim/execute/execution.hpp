@@ -15,11 +15,13 @@ struct TimedOperation {
 };
 
 struct Execution {
-  double time = 0;
+  double time = 0;  // what its row reports: its end or, for traffic under a load, the mean completion time
+  double end = 0;
   double fastest_group = 0;
   std::array<AxisTraffic, parallel_axes> traffic{};  // of a program: its collectives by their axes, and its sends last
   ReferenceTimes reference;
   Count transfers = 0, transfers_replayed = 0;
+  TrafficTally tally{};
 };
 
 }  // namespace fabricheck

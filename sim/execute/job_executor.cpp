@@ -26,6 +26,7 @@ JobExecutor::JobExecutor(const Job& its_job, Options options)
   for (const PlacedSchedule& collective : job.collectives) ++first_collectives_[collective.of.group + 1];
   std::partial_sum(first_collectives_.begin(), first_collectives_.end(), first_collectives_.begin());
   add_group_executors();
+  if (job.program->traffic) traffic = std::make_unique<TrafficExecutor>(job, options_.loops);
 }
 
 void JobExecutor::add_group_executors() {
@@ -62,6 +63,7 @@ void JobExecutor::add_group_executors() {
 }
 
 void JobExecutor::advance(double now, std::vector<std::uint32_t>& ready) {
+  if (traffic) return traffic->advance(now, ready);
   while (next_time(now) <= end_of_instant(now)) {
     program.advance(now);
     for (const QueueId queue : program.heads) ready.push_back(first_queue_ + queue);
@@ -154,6 +156,7 @@ double JobExecutor::fastest_group() const {
 }
 
 MessageName JobExecutor::name_of(Slot slot) {
+  if (traffic) return traffic->name_of(slot);
   const GroupExecutor* group = group_at(slot);
   if (group == nullptr) {
     const QueuedSend send = program.head_of(queue_at(slot));

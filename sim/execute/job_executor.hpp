@@ -1,6 +1,6 @@
 // Runs one job without knowing the network. A program executor takes each rank through its operations, and hands it to
 // a collective executor for each collective. The slots of the collective executors come first, and then there is one
-// for each queue of sends.
+// for each queue of sends. Synthetic traffic has an executor of its own instead, with all the slots.
 //
 // If the job is one collective and no rank is late, the program follows each group as one rank, which saves memory.
 #pragma once
@@ -9,6 +9,7 @@
 #include "sim/execute/collective_executor.hpp"
 #include "sim/execute/messages.hpp"
 #include "sim/execute/program_executor.hpp"
+#include "sim/execute/traffic_executor.hpp"
 
 namespace fabricheck {
 
@@ -47,18 +48,23 @@ class JobExecutor {
 
   void end(Slot slot) {
     GroupExecutor* const group = group_at(slot);
-    if (group == nullptr) return program.end_send(queue_at(slot));
+    if (group == nullptr) return traffic ? traffic->end(slot) : program.end_send(queue_at(slot));
     group->executor.end(slot - group->first_slot);
     make_due(*group);
   }
 
   // The time at which something can next move without any message ending first.
   [[nodiscard]] double next_time(double now) const {
-    return due_.empty() ? std::min(reduction_timers_.next_time(), program.next_time(now)) : now;
+    if (!due_.empty()) return now;
+    return traffic ? traffic->next_time(now) : std::min(reduction_timers_.next_time(), program.next_time(now));
   }
 
-  [[nodiscard]] std::uint32_t slot_count() const { return first_queue_ + program.queue_count(); }
+  [[nodiscard]] std::uint32_t slot_count() const {
+    return traffic ? traffic->slot_count() : first_queue_ + program.queue_count();
+  }
+  [[nodiscard]] bool is_finished() const { return traffic ? traffic->is_finished() : program.is_finished(); }
   [[nodiscard]] double progress() const {
+    if (traffic) return traffic->progress();
     return job.is_lone_collective ? groups_[0].executor.progress() : program.progress();
   }
 
@@ -74,7 +80,8 @@ class JobExecutor {
 
   const Job& job;
   ProgramExecutor program;
-  Slot first_slot = 0;  // among the slots of all the jobs
+  std::unique_ptr<TrafficExecutor> traffic;  // null unless the job is that
+  Slot first_slot = 0;                       // among the slots of all the jobs
 
  private:
   // The ranks of a group that have left its collective, where the program follows the group as one rank.

@@ -26,6 +26,10 @@ struct TransferMessage {
     const Schedule& schedule = *collective.schedule;
     if (schedule.dimensions().shares_ports)
       return {port().alpha, port().beta / schedule.port_sharers(Rank{from}, in_domain)};
+    if (schedule.dimensions().counts_hops) [[unlikely]] {
+      const std::uint32_t hops = schedule.hops(Rank{from}, Rank{to});
+      return {collective.model.alpha_of(hops), port().beta / hops};
+    }
     return {port().alpha, port().beta * schedule.dimensions().beta_factor};
   }
 };

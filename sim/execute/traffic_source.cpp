@@ -32,7 +32,11 @@ TrafficSource::TrafficSource(const Job& job, Options options)
 Execution TrafficSource::execution(double end) const {
   FABRICHECK_ASSERT(is_finished() && delivered_ == execution_.transfers_replayed);
   Execution execution = execution_;
-  execution.time = end + own_.skipped_time();
+  execution.time = execution.end = end + own_.skipped_time();
+  if (own_.traffic) {
+    own_.traffic->report(execution);
+    return execution;
+  }
   execution.fastest_group = own_.fastest_group();
   execution.reference = own_.program.total();
   for (std::size_t number = 0; number < closed_forms().size(); ++number) {

@@ -63,7 +63,7 @@ class TrafficSource {
   }
 
   // Whether the job has ended. Its neighbours never do.
-  [[nodiscard]] bool is_finished() const { return own_.program.is_finished(); }
+  [[nodiscard]] bool is_finished() const { return own_.is_finished(); }
   [[nodiscard]] Execution execution(double end) const;
   [[nodiscard]] const ClosedForms& closed_forms() const { return own_.closed_forms(); }
 
@@ -107,7 +107,7 @@ class TrafficSource {
       const PlacedSchedule& collective = job.job.collectives[0];
       for (const TransferId id : ready_) start_transfer(executor, collective, id, job.first_slot + id, carrier);
     } else {
-      for (const Slot slot : ready_) start_message(job, slot, carrier);
+      for (const Slot slot : ready_) start_message(job, slot, now, carrier);
     }
     started_ += ready_.size();
     if (&job != &own_) return;
@@ -117,9 +117,9 @@ class TrafficSource {
 
   // `slot` counts from the job's first.
   template <class Carrier>
-  void start_message(JobExecutor& job, Slot slot, Carrier& carrier) {
+  void start_message(JobExecutor& job, Slot slot, double now, Carrier& carrier) {
     JobExecutor::GroupExecutor* const group = job.group_at(slot);
-    if (group == nullptr) return start_send(job, slot, carrier);
+    if (group == nullptr) return start_send(job, slot, now, carrier);
     CollectiveExecutor& executor = group->executor;
     const TransferId id = slot - group->first_slot;
     const Transfer& transfer = executor.transfer(id);
@@ -141,7 +141,9 @@ class TrafficSource {
   }
 
   template <class Carrier>
-  [[gnu::noinline]] void start_send(JobExecutor& job, Slot slot, Carrier& carrier) {
+  [[gnu::noinline]] void start_send(JobExecutor& job, Slot slot, double now, Carrier& carrier) {
+    if (job.traffic)
+      return job.traffic->charge(slot, carrier.send(job.first_slot + slot, job.traffic->message_at(slot, now)));
     const QueuedSend send = job.program.head_of(job.queue_at(slot));
     const SendMessage message{job.job, send.from, send.to, send.queue, send.bytes, send.since, send.waited};
     job.program.charge(job.queue_at(slot), carrier.send(job.first_slot + slot, message));

@@ -27,7 +27,7 @@ bool Experiment::runs_any(const std::function<bool(const Algorithm&)>& test) con
 }
 
 Columns Experiment::columns() const {
-  Columns all = common_columns(job.has_sizes());
+  Columns all = common_columns(job.is_collective(), job.has_sizes());
   if (job.log_file) add_columns(all, log_columns());
   if (const EngineInfo& engine = find_engine(simulation.engine); engine.has_columns(simulation))
     add_columns(all, engine.columns);

@@ -28,7 +28,10 @@ struct JobSpec {
   std::map<Bytes, double> measured;   // seconds by size, once a Scenario has parsed the log
 
   // Whether its rows are collectives of some sizes, and not one whole program.
-  [[nodiscard]] bool has_sizes() const { return !workloads.empty() && workloads.front()->buffer(); }
+  [[nodiscard]] bool is_collective() const { return !workloads.empty() && workloads.front()->buffer(); }
+
+  // Those of traffic may have sizes too.
+  [[nodiscard]] bool has_sizes() const { return !workloads.empty() && workloads.front()->stated_size(); }
 
   // The workload of the largest size, for each algorithm.
   [[nodiscard]] std::vector<const Workload*> one_for_each_algorithm() const;

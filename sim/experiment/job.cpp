@@ -161,7 +161,7 @@ JobSpec read_job(KeyReader& keys, const WorkloadEnvironment& environment) {
   JobSpec job;
   if (const std::shared_ptr<Workload> workload = read_workload(keys, "workload", environment)) {
     keys.add_name(workload->name());
-    job.workloads = {workload};
+    job.workloads = workload->rows();
   }
   job.placement = read_placement(keys, "workload");
   return job;

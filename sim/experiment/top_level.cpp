@@ -48,15 +48,21 @@ const KeyTable<Experiment>& routing_and_model_keys() {
   const auto cross_rail = [](Experiment& experiment) -> std::optional<CrossRail>& {
     return experiment.routing.cross_rail;
   };
+  const auto per = [](Experiment& experiment) -> Per& { return experiment.routing.per; };
+  const auto has_choice = [](const Experiment& experiment, const KeyReader&) {
+    return is_fluid_limit(experiment.routing);
+  };
   const auto if_policy = [](bool PolicyInfo::*takes_it) {
     return [takes_it](const Experiment& experiment, const KeyReader&) {
-      return find_policy(experiment.routing.policy).*takes_it;
+      return find_policy(experiment.routing).*takes_it;
     };
   };
   // clang-format off
   static const KeyTable<Experiment> table{"Routing and model", {
     Row("routing.policy", takes::choice, policy, "How a flow picks among its paths").named_in(policy_catalogue())
         .by_default("static").see("routing.md#policies"),
+    Row("routing.per", per_names, per, "How often the choice is made; for `packet` the flow engine runs its fluid limit")
+        .by_default("packet").only_for("the adaptive, valiant and ugal policies", has_choice).see("routing.md#per-packet-or-per-flow"),
     Row("routing.connections", KeyType::count, "Flows for each port of a transfer, each hashed on its own", read_connections)
         .by_default("1").only_for("the ecmp policy", if_policy(&PolicyInfo::takes_connections)),
     Row("routing.file", takes::file, file, "Forwarding tables: `opensm-lfts.dump`, or the output of `dump_fts`")
@@ -95,7 +101,7 @@ const KeyTable<SimulationKeys>& simulation_keys() {
     Row("simulation.tolerance", takes::tolerance, &SimulationSpec::tolerance, "The relative error that still counts as a match").by_default("1e-6"),
     seed("simulation.seed", &SimulationKeys::seed, false, "Of everything that is drawn or hashed; or a map"),
     seed("simulation.seed.routing", &SimulationKeys::routing_seed, true, "Of hashed and drawn paths"),
-    seed("simulation.seed.placement", &SimulationKeys::placement_seed, true, "Of random placement"),
+    seed("simulation.seed.placement", &SimulationKeys::placement_seed, true, "Of random placement and of traffic"),
     seed("simulation.seed.faults", &SimulationKeys::fault_seed, true, "Of drawn faults")}};
   // clang-format on
   return table;
@@ -110,7 +116,7 @@ void read_nccl_section(KeyReader& keys, Experiment& experiment) {
   if (std::ranges::all_of(all, &Workload::is_nccl)) {
     for (const char* path : {"model.alpha", "model.beta", "job.reduce_rate"})
       keys.note_ignored(path, "nccl has constants of its own, which nccl.factors corrects");
-  } else if (!experiment.job.has_sizes() && (experiment.alpha || experiment.beta) &&
+  } else if (!experiment.job.is_collective() && (experiment.alpha || experiment.beta) &&
              std::ranges::any_of(all.front()->algorithms(), &Algorithm::is_nccl)) {
     keys.note("model.alpha and model.beta do not apply to the collectives that nccl runs; nccl.factors corrects those");
   }
@@ -123,6 +129,10 @@ void read_simulation(KeyReader& keys, Experiment& experiment) {
     if (engine.read != nullptr) engine.read(keys, simulation);
   }
   experiment.simulation = simulation;
+  if (!find_engine(simulation.engine).splits_flows && is_fluid_limit(experiment.routing)) {
+    keys.fail("routing.policy", "SimGrid cannot split a flow, as " + experiment.routing.policy +
+                                    " does by default; write routing.per: flow, or simulation.engine: flow");
+  }
   experiment.routing.seed = simulation.seed.value_or(simulation.routing_seed);
   experiment.job.placement.seed = simulation.seed.value_or(simulation.placement_seed);
   for (NeighbourSpec& neighbour : experiment.neighbours) neighbour.placement.seed = experiment.job.placement.seed;

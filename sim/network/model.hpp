@@ -140,6 +140,8 @@ struct EngineInfo {
   Columns columns{};
   bool (*has_columns)(const SimulationSpec& simulation) = [](const SimulationSpec& /*simulation*/) { return true; };
 
+  bool splits_flows = true;  // it can
+
   [[nodiscard]] bool is_built() const { return why_missing.empty(); }
 };
 

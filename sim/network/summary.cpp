@@ -16,13 +16,17 @@ void find_busiest_links(ReplaySummary& summary, const LinkLoads& loads, const Ne
     if (busy.seconds() > holder.seconds() * tie) holder = busy;
   };
   double slowest_cable = never;
+  const bool has_forwarders = fabric.has_forwarders();
   for (const LinkId link : fabric.links()) {
     const LinkLoad& load = loads[index(link)];
     if (load.peak_flows == 0) continue;
     summary.peak_flows = std::max(summary.peak_flows, load.peak_flows);
     keep_busier(summary.bottleneck, link);
     const Tier tier = fabric.link_class(link).tier;
-    if (tier == Tier::endpoint || tier == Tier::scale_up) keep_busier(summary.port, link);
+    const auto forwards = [&fabric](VertexId end) { return fabric.vertex(end).role == Role::built_in; };
+    const bool is_port =
+        tier == Tier::endpoint || (has_forwarders && (forwards(fabric.source(link)) || forwards(fabric.target(link))));
+    if (is_port || tier == Tier::scale_up) keep_busier(summary.port, link);
     if (tier != Tier::scale_up) keep_busier(summary.in_network, link);
     if (load.was_shared) keep_busier(summary.shared, link);
     if (load.met_neighbour) keep_busier(summary.with_neighbours, link);
@@ -32,7 +36,7 @@ void find_busiest_links(ReplaySummary& summary, const LinkLoads& loads, const Ne
     } else {
       // Faster cables between the switches do not make the endpoints' slow.
       const LinkClass& own = fabric.link_class(link);
-      if (own.tier == Tier::endpoint) fastest_cable = std::max(fastest_cable, own.capacity.bytes_per_second);
+      if (is_port && !own.is_built_in) fastest_cable = std::max(fastest_cable, own.capacity.bytes_per_second);
       slowest_cable = std::min(slowest_cable, network.capacity(link));
     }
   }

@@ -68,6 +68,8 @@ std::vector<std::string> export_platform(Scenario& scenario, const std::string& 
 
 void export_goal(Scenario& scenario, const std::string& path) {
   const std::vector<Prediction>& rows = scenario.predictions();
+  if (rows[0].workload->name() == "traffic")
+    throw bad_key("workload.traffic", "a GOAL file has no messages that start by the clock; `run --flows` lists these");
   if (rows.size() > 1) {
     throw bad_key("job", "a GOAL file holds one algorithm at one size; choose them, as in --set job.algorithms=" +
                              escape_shell(rows[0].workload->name()) + " --set job.sizes=1MiB");

@@ -51,6 +51,14 @@ Json timeline_json(const TimelineSpec& spec, const Timeline& timeline) {
   return json;
 }
 
+Json completion_times_json(const ResultRow& row) {
+  Json json = json_of(algorithm_and_size(&row.workload()));
+  for (std::size_t i = 0; i < row.completion_times.size(); ++i)
+    json["fractions"].push_back(TrafficTally::fraction_at(i));
+  json["fct_s"] = row.completion_times;
+  return json;
+}
+
 // The formula at the powers of two among the job's sizes. A line through a few sizes alone would be far off between
 // them.
 Json curves_json(const JobSpec& job, const JobShape& shape, const CostModel& model) {
@@ -110,7 +118,8 @@ std::string result_as_json(const LoadedExperiment& loaded, const StudyResult& re
     json["best_algorithms"].push_back({{"from_bytes", from}, {column::algorithm, algorithm}});
   }
   for (const Fit& fit : result.fits) json["fits"].push_back(json_of(fit_record(fit)));
-  for (const Fastest& fastest : loaded.experiment.job.has_sizes() ? result.ranking.fastest : std::vector<Fastest>()) {
+  for (const Fastest& fastest :
+       loaded.experiment.job.is_collective() ? result.ranking.fastest : std::vector<Fastest>()) {
     json["fastest_algorithms"].push_back({{column::size, fastest.size},
                                           {column::algorithm, fastest.by_replay.front()},
                                           {"by_formula", fastest.by_formula}});
@@ -131,11 +140,13 @@ std::string result_as_json(const LoadedExperiment& loaded, const StudyResult& re
   }
   for (const ResultRow& row : result.rows) {
     if (!row.timeline.spans.empty()) json["timeline"] = timeline_json(*row.prediction.timeline, row.timeline);
+    if (!row.completion_times.empty()) json["completion_times"].push_back(completion_times_json(row));
     if (!row.edge_loads.empty()) json["link_loads"].push_back(load_map_json(*result.load_map, row));
   }
   if (result.shape) {
     json["curves"] = curves_json(loaded.experiment.job, *result.shape, result.model);
-    if (result.shape->domains > 1 || !result.model.has_scale_up) json["line_rate"] = line_rate_json(*result.shape, result.model);
+    if (result.shape->domains > 1 || !result.model.has_scale_up)
+      json["line_rate"] = line_rate_json(*result.shape, result.model);
   }
   for (const ClaimCheck& check : result.claims) {
     Record claim{{"name", check.claim.name}, {"predicts", check.claim.predicts}};

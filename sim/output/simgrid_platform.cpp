@@ -50,7 +50,9 @@ void write_links(ExportFolder::File& xml, const Network& network, const Platform
   for (const PlatformRoutes::Padding& padding : routes.paddings())
     add_unshared(fmt::format("padding{}", padding.number), padding.bandwidth);
   for (const LinkId link : fabric.links()) {
-    if (network.capacity(link) == 0) continue;
+    if (network.capacity(link) == 0 ||
+        (fabric.link_class(link).is_built_in && !fabric.is_endpoint(fabric.source(link))))
+      continue;
     const double nic = fabric.is_endpoint(fabric.source(link)) ? fabric.nic_latency().seconds : 0;
     xml.write(fmt::format("    <link id=\"{}\" bandwidth=\"{}Bps\" latency=\"{}s\"/>\n", escape_xml(fabric.name(link)),
                           network.capacity(link), nic + fabric.link_class(link).latency().seconds));
@@ -66,6 +68,10 @@ void write_routes(ExportFolder::File& xml, const Fabric& fabric, PlatformRoutes&
   };
   routes.for_each([&](AcceleratorId from, AcceleratorId to, const Path& path, const PlatformRoutes::Padding& padding) {
     std::string links;
+    // The link inside an accelerator that forwards has the latency of its NIC and its router.
+    if (const EndpointId port = fabric.servers().endpoint_of(from);
+        fabric.forwards(port) && index(path.links[0]) < fabric.network_links().size())
+      links = fmt::format(R"(<link_ctn id="{}"/>)", escape_xml(fabric.name(Fabric::uplink(port))));
     for (const LinkId link : path.links) links += fmt::format(R"(<link_ctn id="{}"/>)", escape_xml(fabric.name(link)));
     for (Count i = 0; i < padding.times; ++i) links += fmt::format(R"(<link_ctn id="padding{}"/>)", padding.number);
     add(from, to, links);

@@ -21,6 +21,11 @@ using Pairs = std::vector<std::pair<AcceleratorId, AcceleratorId>>;
 Pairs pairs_of(const std::vector<Job>& jobs) {
   Pairs pairs;
   for (const Job& job : jobs) {
+    if (const Traffic* traffic = job.program->traffic.get()) {
+      traffic->for_each_pair([&](std::uint32_t from, std::uint32_t to) {
+        if (pairs.size() <= 4 * max_routes) pairs.emplace_back(job.accelerators[from], job.accelerators[to]);
+      });
+    }
     for (std::uint32_t rank = 0; rank < job.program->ranks(); ++rank) {
       for (const OperationList::Partner partner : job.program->list(rank).partners)
         pairs.emplace_back(job.accelerators[rank], job.accelerators[partner.of(rank)]);
@@ -60,10 +65,11 @@ Pairs all_pairs(const Fabric& fabric, Router& router) {
 }
 
 const RoutingSpec& with_fixed_routes(const RoutingSpec& routing) {
-  const PolicyInfo& policy = find_policy(routing.policy);
+  const PolicyInfo policy = find_policy(routing);
   if (!policy.watches_load && !policy.splits_flows) return routing;
   throw bad_key("routing.policy", "a SimGrid platform has one fixed route for each pair, so it cannot express " +
-                                      routing.policy + "; write static or ecmp");
+                                      routing.policy + "; write static or ecmp" +
+                                      (routing.policy == "valiant" ? ", or routing.per: flow" : ""));
 }
 
 Error too_many_flows(const Network& network, const RoutingSpec& routing) {

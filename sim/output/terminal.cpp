@@ -28,11 +28,12 @@ std::string heading(const Experiment& experiment, const Sizing& sizing, const St
   const std::string domains = domain <= spec.server.accelerators
                                   ? ""
                                   : " and " + counted(ceil_div(sizing.accelerators, domain), "scale-up domain");
-  return fmt::format("{}: {}, {} in {}\n  {}\n  {}\n  by formula: bisection {}, sustained {} per accelerator\n",
+  return fmt::format("{}: {}, {} in {}\n  {}\n  {}\n  {}: bisection {}, sustained {} per accelerator\n",
                      style(Ink::bold, printable(experiment.name)), spec.kind,
                      counted(sizing.accelerators, "accelerator"), counted(sizing.servers, "server") + domains,
                      replace_all(sizing.summary, "\n", "\n  "), describe_scale_up(spec),
-                     format_gbps(sizing.bisection.gbps()), format_gbps(sizing.sustained.gbps()));
+                     sizing.has_formula ? "by formula" : "from the graph", format_gbps(sizing.bisection.gbps()),
+                     format_gbps(sizing.sustained.gbps()));
 }
 
 std::string part_label(std::string name) {
@@ -41,6 +42,11 @@ std::string part_label(std::string name) {
   const std::size_t last = name.rfind('_');
   std::replace(name.begin(), name.end(), '_', '-');
   return last == std::string::npos ? name : "  " + name.substr(0, last);
+}
+
+std::string describe_distances(const std::optional<Distances>& distances) {
+  if (!distances || !distances->mean) return {};
+  return fmt::format("diameter {}, mean distance {:.4g}, ", distances->diameter, *distances->mean);
 }
 
 std::string parts_section(const FabricSpec& spec, const StudyResult& result, const Style& style) {
@@ -52,9 +58,9 @@ std::string parts_section(const FabricSpec& spec, const StudyResult& result, con
     columns.push_back({title});
     lists.push_back(parts_record(*parts, spec));
   };
-  add("formula", sizing.formula);
+  add(sizing.has_formula ? "formula" : "graph", sizing.formula);
   if (!result.graph || sizing.even != sizing.formula) add("even wiring", sizing.even);
-  add("graph", result.graph);
+  if (sizing.has_formula) add("graph", result.graph);
 
   Table table(columns);
   for (std::size_t i = 0; i < lists.front().size(); ++i) {
@@ -76,8 +82,7 @@ std::string parts_section(const FabricSpec& spec, const StudyResult& result, con
   }
   if (result.audit && !result.counts_verdict) out += "\n";
   if (const auto& audit = result.audit) {
-    out += fmt::format("  audit: longest path {}, {}, bisection {} (an upper bound)\n",
-                       counted(audit->longest_path_switches, "switch", "switches"),
+    out += fmt::format("  audit: {}{}, bisection {} (an upper bound)\n", describe_distances(audit->distances),
                        counted(audit->unused_ports, "unused port"), format_gbps(audit->bisection_gbps));
   }
   const std::vector<std::string> findings = texts_of(result.remarks, Remark::Kind::finding);
@@ -122,7 +127,8 @@ std::string predictions_section(const Experiment& experiment, const StudyResult&
     for (std::size_t i = 0; i < workloads.size(); ++i) times.push_back(at(i).time);
     const double best = std::ranges::min(times);
     std::vector<Table::Cell> row{experiment.job.has_sizes() ? format_size(at(0).workload->size()) : "time"};
-    for (const double time : times) row.emplace_back(format_seconds(time), time == best ? Ink::green : Ink::plain);
+    for (const double time : times)
+      row.emplace_back(time == never ? "saturated" : format_seconds(time), time == best ? Ink::green : Ink::plain);
     for (const auto& [number, display] : more) row.push_back(display.cell(prediction_record(columns, at(number))));
     table.add(std::move(row));
   }
@@ -133,6 +139,7 @@ std::string predictions_section(const Experiment& experiment, const StudyResult&
 
 // The terms that matter, largest first.
 std::string causes_of(const ResultRow& row, double tolerance) {
+  if (row.is_saturated()) return "saturated";
   std::vector<std::pair<double, std::string>> terms;
   for (std::size_t i = 0; i < row.gaps.size(); ++i) {
     const double gap = row.gaps.at(i);
@@ -201,7 +208,8 @@ std::string results_section(const Experiment& experiment, const StudyResult& res
   const double rate_tolerance = experiment.simulation.rate_tolerance.value_or(0);
   const std::string how =
       fmt::format("  engine {}{}, {} routing, {} pacing{}\n\n", result.rows.front().engine,
-                  experiment.simulation.engine == "both" ? " (SimGrid and flow)" : "", experiment.routing.policy,
+                  experiment.simulation.engine == "both" ? " (SimGrid and flow)" : "",
+                  experiment.routing.policy + (experiment.routing.per == Per::flow ? " (per flow)" : ""),
                   name_of(experiment.simulation.pacing),
                   rate_tolerance > 0 ? "; " + style(Ink::yellow, approximate_by(rate_tolerance)) : "");
   return job_heading(experiment.job, result.rows.front().prediction, style) + how + table.render(style) +

@@ -128,7 +128,10 @@ GroupPlace place_of_group(std::span<const Rank> members, const Placement& placem
                           const CostModel& model) {
   const Placement own = placement_of(members, placement);
   GroupPlace place{shape_of(own, fabric.servers()), on_ports_of(own, fabric, model)};
-  if (place.shape.domains == 1) place.model.network = model.in_domain;
+  if (place.shape.domains == 1) {
+    place.model.network = model.in_domain;
+    place.model.hop_latency = 0;
+  }
   return place;
 }
 

@@ -89,6 +89,25 @@ void keep_whole_servers(Placement& placement, const Servers& servers) {
   });
 }
 
+// The sides of the block of a torus that the ranks fill in order, from the first one's corner. Empty if they fill none.
+std::vector<Count> block_sides(const Placement& placement, const Grid& torus) {
+  if (torus.dimensions() == 0 || placement.empty()) return {};
+  std::vector<Count> sides;
+  for (std::size_t i = 0; i < torus.dimensions(); ++i)
+    sides.push_back(
+        (torus.coordinate(index(placement.back()), i) + torus.side(i) - torus.coordinate(index(placement[0]), i)) %
+            torus.side(i) +
+        1);
+  const Grid block(sides);
+  if (block.size() != placement.size()) return {};
+  for (std::uint32_t rank = 0; rank < placement.size(); ++rank) {
+    std::uint32_t point = index(placement[0]);
+    for (std::size_t i = 0; i < torus.dimensions(); ++i) point = torus.moved(point, i, block.coordinate(rank, i));
+    if (point != index(placement[rank])) return {};
+  }
+  return sides;
+}
+
 }  // namespace
 
 Placement listed_accelerators(const PlacementSpec& spec, Count accelerators) {
@@ -173,10 +192,11 @@ JobShape shape_of(const Placement& placement, const Servers& servers) {
   }
   shape.domains = shape.first_ranks.size();
   shape.first_ranks.push_back(position);
+  shape.sides = block_sides(placement, servers.coordinates());
   return shape;
 }
 
-JobShape packed_shape(Count ranks, const ServerShape& server, Count domain_size) {
+JobShape packed_shape(Count ranks, const ServerShape& server, Count domain_size, const Grid& torus) {
   JobShape shape{.ranks = ranks,
                  .domains = ceil_div(ranks, domain_size),
                  .max_ranks_per_domain = std::min(ranks, domain_size),
@@ -184,6 +204,9 @@ JobShape packed_shape(Count ranks, const ServerShape& server, Count domain_size)
                  .servers = ceil_div(ranks, server.accelerators)};
   for (Count position = 0; position < shape.max_ranks_per_domain; ++position)
     shape.port_of_local_rank.push_back(narrow(position * server.ports / server.accelerators));
+  Count left = ranks;
+  for (const Count side : torus.sides()) left = ceil_div(left, shape.sides.emplace_back(std::min(side, left)));
+  if (Grid(shape.sides).size() != ranks) shape.sides.clear();
   return shape;
 }
 

@@ -50,6 +50,6 @@ std::vector<Rank> ranks_by_domain(const Placement& placement, const Servers& ser
 JobShape shape_of(const Placement& placement, const Servers& servers);
 
 // The shape of a job that fills one server after another. It needs no graph.
-JobShape packed_shape(Count ranks, const ServerShape& server, Count domain_size);
+JobShape packed_shape(Count ranks, const ServerShape& server, Count domain_size, const Grid& torus = {});
 
 }  // namespace fabricheck

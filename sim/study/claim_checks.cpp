@@ -94,7 +94,10 @@ Record fabric_variables(const Experiment& experiment, const StudyResult& result,
   append(variables, graph_counts(spec, result));
   append(variables, result.workload_variables);
   for (const Field& constant : experiment.constants) {
-    for (const Record& others : {variables, in_columns(every_column(), {}), Record{{"m", {}}, {"r", {}}, {"s", {}}}}) {
+    Record of_rank{{"m", {}}, {"r", {}}, {"s", {}}};
+    for (std::size_t i = 0; i < spec.coordinates.dimensions(); ++i)
+      append(of_rank, {{fmt::format("k{}", i), {}}, {fmt::format("x{}", i), {}}});
+    for (const Record& others : {variables, in_columns(experiment.columns(), {}), of_rank}) {
       if (std::ranges::count(others, constant.name, &Field::name) > 0)
         throw bad_key("constants." + constant.name, "a variable has this name; choose another");
     }

@@ -49,7 +49,7 @@ void require_conditions(Scenario& scenario) {
     if (!experiment.faults.empty() || !experiment.neighbours.empty() || !experiment.routing.file.empty())
       static_cast<void>(ReplaySetup(scenario));
   } else {
-    policy_for({sizing.groups, experiment.fabric.scale_up.has_value(), sizing.isolated_rails}, experiment.routing);
+    policy_for(FabricLayout{experiment.fabric.scale_up.has_value(), sizing.isolated_rails}, experiment.routing);
   }
   const PlacementSpec& job = experiment.job.placement;
   const bool is_listed = job.kind == PlacementSpec::Kind::accelerators || job.kind == PlacementSpec::Kind::hosts;

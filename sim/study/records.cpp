@@ -6,7 +6,10 @@
 namespace fabricheck {
 
 Record audit_record(const GraphAudit& audit) {
-  return {{"longest_path_switches", audit.longest_path_switches},
+  const std::optional<Distances>& distances = audit.distances;
+  return {{"longest_path_switches", distances ? Value(distances->diameter + 1) : Value()},
+          {"diameter", distances ? Value(distances->diameter) : Value()},
+          {"mean_distance", distances ? or_null(distances->mean) : Value()},
           {"unused_ports", audit.unused_ports},
           {"bisection_gbps", audit.bisection_gbps},
           {"ports_within_radix", audit.ports_within_radix},
@@ -93,7 +96,7 @@ std::vector<Record> result_records(const Experiment& experiment, const StudyResu
 
   for (const auto& [source, parts] : {std::pair("closed_form", std::optional(result.sizing.formula)),
                                       std::pair("even", result.sizing.even), std::pair("graph", result.graph)}) {
-    if (!parts) continue;
+    if (!parts || (!result.sizing.has_formula && std::string_view(source) != "graph")) continue;
     Record& record = records.emplace_back(Record{{"source", std::string(source)}});
     append(record, parts_record(*parts, spec));
     record.push_back({"counts_verdict", verdict_value(result.counts_verdict)});

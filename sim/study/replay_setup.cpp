@@ -7,6 +7,7 @@
 #include "common/text.hpp"
 #include "sim/analysis/row.hpp"
 #include "sim/placement/jobs.hpp"
+#include "sim/placement/traffic_place.hpp"
 #include "sim/placement/uneven_domains.hpp"
 #include "sim/study/conditions.hpp"
 #include "sim/study/workloads.hpp"
@@ -15,14 +16,10 @@ namespace fabricheck {
 
 ReplaySetup::ReplaySetup(Scenario& scenario)
     : experiment(scenario.experiment),
-      network(scenario.network()),
+      network(scenario.in_service().network),
       placement(scenario.placement()),
       context(scenario.context()),
-      findings(apply_faults(network, experiment.faults, experiment.fault_seed)) {
-  // A tree of switches takes single links out of a bundle.
-  const bool has_trees = experiment.runs_any(&Algorithm::reduces_in_switches);
-  if (policy_for(network.fabric, experiment.routing).splits_flows && !has_trees)
-    network.bundles = {network.fabric, network.capacities};
+      findings(scenario.in_service().faults) {
   require_late_ranks(experiment, placement.size());
   Placement taken = experiment.neighbours.empty()
                         ? Placement()
@@ -54,8 +51,9 @@ void ReplaySetup::add_neighbour(const NeighbourSpec& spec, Placement& taken) {
   CostModel model = on_ports_of(own, fabric, context.model);
   if (!is_collective) model.network.gamma = model.in_domain.gamma = 0;  // in a workload, reducing takes no time
   Job& job = neighbours.emplace_back(for_workload(workload, spec.placement, [&] {
-    const JobContext place =
+    JobContext place =
         context_of(shape_of_groups(own, spec.placement, fabric.servers(), std::array{&workload}), model, own, fabric);
+    place.traffic_place = [&] { return traffic_place_of(own, spec.placement, network, experiment.routing, model); };
     if (const Algorithm* algorithm = workload.algorithm())
       require_fit(
           *algorithm, place.shape, spec.placement, experiment.fabric, [&fabric] { return fabric; }, taken);
@@ -68,7 +66,8 @@ void ReplaySetup::add_neighbour(const NeighbourSpec& spec, Placement& taken) {
       findings.push_back(fmt::format("{} runs with {}: {}, the fastest by its longest chain", key, chosen.name,
                                      plain_text(chosen.value)));
     if (is_collective) return placed;
-    if (prediction.time == 0 || (placed.program->sends() == 0 && placed.collectives.empty()))
+    if (prediction.time == 0 ||
+        (placed.program->sends() == 0 && placed.collectives.empty() && !placed.program->traffic))
       throw bad_input("a neighbour that sends nothing would repeat without end");
     for (const Remark& remark : prediction.remarks)
       neighbour_remarks.push_back(

@@ -13,7 +13,7 @@ struct ReplaySetup {
   [[nodiscard]] Job job(const Workload& workload) const;
 
   const Experiment& experiment;
-  Network network;
+  const Network& network;
   const Placement& placement;
   JobContext context;  // the job's
   std::vector<Job> neighbours;

@@ -8,6 +8,7 @@
 #include "common/text.hpp"
 #include "sim/measure/inferences.hpp"
 #include "sim/placement/jobs.hpp"
+#include "sim/placement/traffic_place.hpp"
 #include "sim/placement/uneven_domains.hpp"
 #include "sim/study/claim_checks.hpp"
 #include "sim/study/workloads.hpp"
@@ -20,8 +21,11 @@ Scenario::Scenario(const Document& document) : LoadedExperiment(read_experiment(
   const LoadedFiles loaded = experiment.fabric.family->load_files(
       experiment.fabric, [&](const std::string& key) { return value_at(document.root, key) != nullptr; });
   for (const auto& [key, value] : loaded.defaults)
-    resolved = with_value(resolved, key,
-                          make_scalar(plain_text(value), as_number(value) ? Node::Kind::number : Node::Kind::text), {});
+    resolved = with_value(
+        resolved, key,
+        value == Value() ? make_scalar("null", Node::Kind::null)
+                         : make_scalar(plain_text(value), as_number(value) ? Node::Kind::number : Node::Kind::text),
+        {});
   notes.insert(notes.end(), loaded.notes.begin(), loaded.notes.end());
   if (experiment.fabric.is_from_file()) fabric();  // only its graph tells what the servers are like
   try {
@@ -85,9 +89,10 @@ JobShape Scenario::shape() {
   const bool domains_matter = std::ranges::any_of(workloads, depends_on_domains);
   const bool is_scattered = spec.kind == random && spec.ranks.value_or(room) != room;
   if (fabric_ || spec.groups || spec.takes_servers || spec.kind == accelerators || spec.kind == hosts ||
-      (is_scattered && domains_matter))
+      (is_scattered && domains_matter) || (spec.kind != packed && experiment.fabric.coordinates.dimensions() > 0))
     return shape_of_groups(placement(), spec, fabric().servers(), workloads);
-  return packed_shape(ranks_within(spec, room), experiment.fabric.server, experiment.fabric.domain_size());
+  return packed_shape(ranks_within(spec, room), experiment.fabric.server, experiment.fabric.domain_size(),
+                      experiment.fabric.coordinates);
 }
 
 CostModel Scenario::model() {
@@ -106,7 +111,9 @@ CostModel Scenario::model() {
       .has_scale_up = scale_up.has_value(),
       .line_rate = experiment.fabric.line_rate().bytes_per_second,
       .port_efficiency = experiment.beta ? std::nullopt : std::optional(experiment.fabric.efficiency),
-      .nccl = experiment.nccl};
+      .nccl = experiment.nccl,
+      .longest_hops = sizing().longest_hops,
+      .hop_latency = experiment.alpha ? 0 : sizing().hop_latency.seconds};
   if (experiment.fabric.is_from_file()) model = on_ports_of(placement(), fabric(), model);
   if (experiment.own_algorithms.empty() && experiment.constants.empty()) return model;
   Record variables = fabric_variables(experiment, {.sizing = sizing(), .model = model}, 1);
@@ -116,9 +123,13 @@ CostModel Scenario::model() {
 }
 
 JobContext Scenario::context() {
-  if (experiment.job.has_sizes()) return context_of(shape(), model());
+  if (experiment.job.is_collective()) return context_of(shape(), model());
   const Placement& own = placement();
-  return context_of(shape(), model(), own, fabric());
+  JobContext context = context_of(shape(), model(), own, fabric());
+  context.traffic_place = [this] {
+    return traffic_place_of(placement(), experiment.job.placement, in_service().network, experiment.routing, model());
+  };
+  return context;
 }
 
 Network Scenario::network() {
@@ -127,6 +138,14 @@ Network Scenario::network() {
   LineReader reader(experiment.routing.file);
   network.tables = read_forwarding_tables(reader, network.fabric);
   return network;
+}
+
+const Scenario::InService& Scenario::in_service() {
+  if (in_service_) return *in_service_;
+  InService made{network(), {}};
+  made.faults = apply_faults(made.network, experiment.faults, experiment.fault_seed);
+  prepare_routes(made.network, experiment.routing, experiment.runs_any(&Algorithm::reduces_in_switches));
+  return *(in_service_ = std::make_shared<const InService>(std::move(made)));
 }
 
 const std::vector<Prediction>& Scenario::predictions() {
@@ -150,13 +169,14 @@ const std::vector<Prediction>& Scenario::predictions() {
 }
 
 Record Scenario::workload_variables() {
-  return experiment.job.has_sizes() ? Record() : predictions().front().variables;
+  return experiment.job.is_collective() ? Record() : predictions().front().variables;
 }
 
 Scenario Scenario::with_only_row(std::size_t row) const {
   Scenario one = *this;
   one.experiment.job.workloads = {experiment.job.workloads.at(row)};
   one.predictions_.reset();
+  one.in_service_.reset();  // its bundles depend on the algorithms
   return one;
 }
 

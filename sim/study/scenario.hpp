@@ -27,6 +27,13 @@ class Scenario : public LoadedExperiment {
   // With its forwarding tables, and before any faults.
   Network network();
 
+  // With its faults and its routes, and a sentence for each fault.
+  struct InService {
+    Network network;
+    std::vector<std::string> faults;
+  };
+  const InService& in_service();
+
   // One for each of the job's workloads. Throws if one cannot run on the job.
   const std::vector<Prediction>& predictions();
 
@@ -45,6 +52,7 @@ class Scenario : public LoadedExperiment {
   std::optional<Sizing> sizing_;
   std::optional<Fabric> fabric_;
   std::optional<Placement> placement_;
+  std::shared_ptr<const InService> in_service_;
   std::optional<std::vector<Prediction>> predictions_;
 };
 

@@ -166,8 +166,7 @@ class Simulations {
     const Workload& workload = *prediction.workload;
     const Job job = job_of(row);
     const auto part_of = [row](std::optional<MergedFile>& file) { return file ? &file->part(row) : nullptr; };
-    const std::string first_cells =
-        LogFormat::first_cells(workload.name(), workload.buffer() ? std::optional(workload.size()) : std::nullopt);
+    const std::string first_cells = LogFormat::first_cells(workload.name(), workload.stated_size());
     std::optional<TraceWriter> trace;
     if (trace_) trace.emplace(*part_of(trace_), job, row, predictions_.size());
     std::optional<TimelineRecorder> timeline;
@@ -188,7 +187,7 @@ class Simulations {
     observer.on_end = [&](const ReplaySummary& summary, const LinkLoads& loads) {
       std::vector<double> observed;
       if (load_map_ && has_largest_size(prediction, predictions_)) {
-        for (const EdgeLoad& edge : load_map_->loads(setup_.network, loads, summary.time))
+        for (const EdgeLoad& edge : load_map_->loads(setup_.network, loads, summary.end))
           observed.insert(observed.end(), {edge.load, edge.peak_flows});
       }
       if (timeline) timeline->append_to(observed);

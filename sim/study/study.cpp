@@ -76,6 +76,11 @@ StudyResult build_experiment(Scenario& scenario) {
   result.add_findings(audit.findings);
   result.add_findings(experiment.fabric.family->survey(fabric));
   if (!audit.is_sound() && result.counts_verdict) result.counts_verdict = Verdict::mismatch;
+  if (const std::vector<std::string> wrong = check_distances(audit.distances, result.sizing); !wrong.empty()) {
+    result.add_findings(wrong);
+    result.counts_verdict = Verdict::mismatch;
+  }
+
   // An odd endpoint belongs to neither half, which the formula ignores.
   const double promised = result.sizing.bisection.gbps();
   const Count networks = fabric.traits().isolated_rails ? experiment.fabric.server.ports : fabric.planes();

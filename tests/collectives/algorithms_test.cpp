@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/grid.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/verifier.hpp"
 
@@ -20,6 +21,7 @@ class EveryAlgorithm : public testing::TestWithParam<std::size_t> {};
 TEST_P(EveryAlgorithm, IsCorrectFor1To65Ranks) {
   const Algorithm& algorithm = algorithm_catalogue()[GetParam()];
   for (Count ranks = 1; ranks <= max_verified_ranks; ++ranks) {
+    if (algorithm.name == "swing" && !std::has_single_bit(ranks)) continue;
     const Count max_ranks_per_domain = algorithm.numbering == Numbering::by_domain ? ranks : 1;
     for (Count in_domain = 1; in_domain <= max_ranks_per_domain; ++in_domain) {
       if (ranks % in_domain != 0) continue;
@@ -41,6 +43,18 @@ INSTANTIATE_TEST_SUITE_P(Catalogue, EveryAlgorithm, testing::Range(std::size_t{0
                            std::replace(name.begin(), name.end(), '-', '_');
                            return name;
                          });
+
+TEST(TorusAlgorithms, AreCorrectOnEveryBlock) {
+  for (const std::vector<Count>& sides :
+       std::vector<std::vector<Count>>{{2, 2}, {4, 4}, {2, 16}, {8, 1, 4}, {4, 2, 4}, {3, 5}, {2, 3, 4}}) {
+    const JobShape job{.ranks = Grid(sides).size(), .sides = sides};
+    for (const char* name : {"bucket", "swing"}) {
+      if (name == std::string_view("swing") && !std::has_single_bit(job.ranks)) continue;
+      EXPECT_EQ(verify(Collective::all_reduce, *all_reduce(name).schedule(job, {}, 1U << 16U)).value_or(""), "")
+          << name << " on " << testing::PrintToString(sides);
+    }
+  }
+}
 
 TEST(MultiRing, IsCorrectWherePortsAreShared) {
   const std::vector<std::vector<std::uint32_t>> layouts{

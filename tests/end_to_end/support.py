@@ -54,6 +54,22 @@ def dragonfly(groups, switches, endpoints, global_ports, links_per_arc=1, **keys
                        "links_per_arc": links_per_arc, **keys}}
 
 
+def torus(*sides, **keys):
+    return {"fabric": {"kind": "torus", "dimensions": list(sides), **keys}}
+
+
+def hyperx(sides, endpoints, **keys):
+    return {"fabric": {"kind": "hyperx", "dimensions": sides, "endpoints_per_switch": endpoints, **keys}}
+
+
+def slim_fly(q, **keys):
+    return {"fabric": {"kind": "slim-fly", "q": q, **keys}}
+
+
+def traffic(fabric, policy="static", **keys):
+    return {**fabric, "routing": {"policy": policy}, "workload": {"traffic": keys}}
+
+
 def setting(key, value):
     """A setting whose value is a list or a dict."""
     return f"{key}={json.dumps(value)}"
@@ -102,7 +118,7 @@ def answer(command, experiment, *settings, options=(), status=0):
 def results(experiment, *settings, options=()):
     """The rows of `run`. Their gap terms must add up."""
     rows = answer("run", experiment, *settings, options=options)["results"]
-    for row in rows:
+    for row in (row for row in rows if not row.get("saturated")):
         rounding = 1e-10 * max(row["simulated_s"], row["model_s"])
         assert abs(sum(gaps(row).values()) - (row["simulated_s"] - row["model_s"])) <= rounding
     return rows

@@ -6,8 +6,6 @@ from support import dragonfly, fat_tree, invoke, rails
 
 TREE = fat_tree(16, 8)
 BY_FORMULA = [
-    (TREE, "routing.policy=valiant", "routing.policy"),
-    (dragonfly(2, 2, 2, 1), "routing.policy=ugal", "routing.policy"),
     (TREE, "routing.cross_rail=scale-up", "routing.cross_rail"),
     (rails(2, 2, spines="isolated", scale_up={"bandwidth": "1GB/s"}), "routing.cross_rail=network",
      "routing.cross_rail"),
@@ -45,4 +43,4 @@ def test_size_still_builds_no_graph():
     invoke("size", huge, "job.ranks=1024", "faults=[{cables: 5}, {switch: leaf0}]", "neighbours=[{size: 1MB}]")
     invoke("size", dragonfly(3, 2, 2, 1), "routing.policy=valiant")
     assert "missing.dump" in refusal(huge, "routing={policy: tables, file: missing.dump}", command="size")
-    assert "routing.policy" in refusal(huge, "routing.policy=valiant", command="size")
+    assert "routing.cross_rail" in refusal(huge, "routing.cross_rail=scale-up", command="size")

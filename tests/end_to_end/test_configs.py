@@ -29,7 +29,7 @@ def test_run(config):
     has_job = "job" in sized["experiment"]
     settings = [NO_SWEEP, *["job.sizes=1MiB"] * has_job]
     if has_job and sized["predictions"][0]["ranks"] > MOST_RANKS:
-        server = sized["experiment"]["fabric"]["accelerators_per_server"]
+        server = sized["experiment"]["fabric"].get("accelerators_per_server", 1)
         settings.append(f"job.ranks={max(1, MOST_RANKS // server) * server}")
     predictions = answer("size", config, *settings)["predictions"]
     rows = results(config, *settings)

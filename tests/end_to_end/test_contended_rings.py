@@ -61,7 +61,7 @@ def test_rings_that_share_only_scale_up_links(engine):
                  simulated_s=exactly(62 * (FAR + 1e6 / LINK)))
 
 
-@pytest.mark.parametrize("setting", ["faults=[{rank: 3, delay: 1us}]", "routing.policy=adaptive",
+@pytest.mark.parametrize("setting", ["faults=[{rank: 3, delay: 1us}]", "routing={policy: adaptive, per: flow}",
                                      "neighbours=[{size: 1MB, placement: {accelerators: [0, 3]}}]"])
 def test_it_declines_for_what_the_proof_does_not_cover(setting):
     assert not has_skipped(result(*ZIGZAG, setting))

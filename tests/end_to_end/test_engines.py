@@ -31,6 +31,7 @@ FABRICS = {
     "dragonfly of grids": dragonfly(3, 4, 1, 1, 2, group=GRID),
     "dragonfly+": dragonfly(3, 3, 2, 2, 2, group=LEAF_SPINE, ports_per_accelerator=2),
 }
+POWERS_OF_TWO = ["three tiers", "shared NICs", "dragonfly"]  # of ranks
 LARGE_FABRICS = {  # 1,024 ranks each
     "fat tree": fat_tree(1024, 16),
     "rails": rails(128, 8, oversubscription=3, scale_up=SCALE_UP),
@@ -47,7 +48,8 @@ def seeded_cases(name):
         placement, policy = CONDITIONS[turn % len(CONDITIONS)]
         # A large buffer gives the pipelines hundreds of steps, over which rendezvous lets rounding grow.
         most = 6 if collective in ("all-reduce", "broadcast", "reduce") and pacing == "rendezvous" else 10
-        job = {"collective": collective, "algorithms": ALGORITHMS[collective], "placement": placement,
+        job = {"collective": collective, "placement": placement,
+               "algorithms": [one for one in ALGORITHMS[collective] if one != "swing" or name in POWERS_OF_TWO],
                "sizes": int(10 ** draw.uniform(3, most))}
         if draw.random() < 0.5:
             job["reduce_rate"] = "70GB/s"
@@ -59,7 +61,7 @@ def seeded_cases(name):
 def policy_cases(policy, engine):
     """A contended job under lockstep on each fabric that the policy can route on that engine."""
     job = {"algorithms": ["ring", "rabenseifner"], "sizes": 1_000_003, "placement": "random"}
-    cases = [{**fabric, "routing": {"policy": policy}, "job": job,
+    cases = [{**fabric, "routing": {"policy": policy, "per": "flow"}, "job": job,
               "simulation": {"pacing": "lockstep", "engine": engine}} for fabric in FABRICS.values()]
     cases = list(filter(accepts, cases))
     if not cases:
@@ -106,7 +108,7 @@ def test_the_engines_agree(name):
     rows = [row for case in seeded_cases(name) for row in assert_engines_agree(case)]
     # On one switch only the tree, whose ranks send to several peers at once, shares a link.
     others = [row for row in rows if row["algorithm"] != "double-binary-tree"]
-    assert any(row["gap_contention_s"] > 0 for row in others) == (name != "one tier")
+    assert any(row["gap_contention_s"] > 0 for row in others if row["algorithm"] != "bucket") == (name != "one tier")
 
 
 @pytest.mark.simgrid
@@ -155,7 +157,7 @@ def test_events_a_femtosecond_apart_are_two_instants_on_both_engines():
     fabric = {"kind": "fat-tree", "servers": 44, "accelerators_per_server": 2, "switch": {"ports": 8},
               "oversubscription": 3, "scale_up": {"bandwidth": "450GB/s"}}
     job = {"algorithms": "ring", "sizes": 1, "placement": "random"}
-    run = answer("run", {"fabric": fabric, "job": job, "routing": {"policy": "adaptive"},
+    run = answer("run", {"fabric": fabric, "job": job, "routing": {"policy": "adaptive", "per": "flow"},
                          "simulation": {"engine": "both", "seed": 20898}})
     assert run["results"][0]["verdict"] == "explained" and "engines" not in json.dumps(run["explanations"])
 

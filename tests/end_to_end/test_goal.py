@@ -96,7 +96,8 @@ def test_the_longest_chain_of_a_random_program(seed):
 def test_a_random_program_passes_the_audit_on_both_engines(seed):
     draw = random.Random(seed)
     fabric, routing = draw.choice([
-        (fat_tree(16, 4), {"policy": "adaptive"}), (dragonfly(5, 2, 2, 2), {"policy": "valiant"}),
+        (fat_tree(16, 4), {"policy": "adaptive", "per": "flow"}),
+        (dragonfly(5, 2, 2, 2), {"policy": "valiant", "per": "flow"}),
         (dragonfly(5, 2, 2, 2), {"policy": "ecmp", "connections": 3}),
         (rails(4, 4, 8, scale_up={"bandwidth": "100GB/s"}), {"cross_rail": "scale-up"})])
     workload = {**goal(*random_program(draw, 7)[1])["workload"], "placement": "random"}

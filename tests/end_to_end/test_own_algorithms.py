@@ -157,7 +157,15 @@ def test_a_name_stays_text():
     assert f"{name} at 1 KiB" in [event["args"].get("name") for event in
                                   json.loads(Path("t.json").read_text())["traceEvents"]]
     assert "<b>" not in Path("p.html").read_text()
-    assert "a built-in algorithm has this name" in refusal(slow_switch(4), setting("algorithms.Ring", RING))
+
+
+def test_ones_own_takes_the_place_of_a_built_in_one_of_its_name():
+    def time_of(name):
+        own = {**slow_switch(4), "algorithms": {name: RING}, "job": {"algorithms": name}}
+        return answer("run", own)["results"][0]["simulated_s"]
+
+    assert time_of("swing") == time_of("mine") != answer("run", slow_switch(4), "job.algorithms=swing",
+                                                         "job.sizes=1KiB")["results"][0]["simulated_s"]
 
 
 def test_the_fit_is_the_formula_that_holds():

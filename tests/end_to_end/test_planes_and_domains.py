@@ -137,7 +137,6 @@ def test_the_relay_is_in_the_senders_server():
     (TWO_PLANES, ["fabric.ports_per_server=1"], ["fabric.planes:", "ports_per_accelerator: 2 would fit"]),
     (TWO_PLANES, ["routing.cross_rail=scale-up"], ["routing.cross_rail:", "add fabric.scale_up"]),
     (NVL72, ["routing.cross_rail=network", "fabric.spines=isolated"], ["routing.cross_rail:", "isolated"]),
-    (dragonfly(2, 2, 1, 1, planes=2), ["routing.policy=valiant"], ["routing.policy:", "three groups"]),
 ])
 def test_refusals(experiment, settings, words):
     said = invoke("run", experiment, *settings, status=2).stderr
@@ -173,10 +172,10 @@ def random_fabric(draw):
 def test_the_engines_agree_on_random_hardware(seed):
     draw = random.Random(seed)
     experiment = random_fabric(draw)
-    is_dragonfly = experiment["fabric"]["kind"] == "dragonfly"
-    policy = draw.choice(["static", "ecmp", "adaptive", *["valiant", "ugal"] * is_dragonfly])
+    policy = draw.choice(["static", "ecmp", "adaptive", "valiant", "ugal"])
     settings = ["simulation.engine=both", f"simulation.seed={seed}", "simulation.pacing=lockstep", "job.sizes=3MB",
                 "job.placement=random", "job.algorithms=[rabenseifner, hierarchical-ring]", f"routing.policy={policy}",
-                "faults=[{cables: 2, capacity: 0.5}]", *["routing.cross_rail=scale-up"] * draw.randint(0, 1)]
+                "routing.per=flow", "faults=[{cables: 2, capacity: 0.5}]",
+                *["routing.cross_rail=scale-up"] * draw.randint(0, 1)]
     assert answer("build", experiment)["counts_verdict"] in ("match", "explained")
     assert all(row["verdict"] != "mismatch" for row in results(experiment, *settings))

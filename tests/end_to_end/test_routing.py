@@ -154,7 +154,8 @@ def test_adaptive_takes_the_first_of_the_least_loaded(fabric, pacing):
     wiring = Wiring(fabric)
     slow = [link for link, tier in wiring.tier.items() if tier == "leaf-spine"][0]
     capacity = dict.fromkeys(wiring.both_ways([slow]), 0.4)
-    row, flows, links = logged_result(fabric, "rabenseifner", "16MB", "routing.policy=adaptive", FLOW, RANDOM,
+    row, flows, links = logged_result(fabric, "rabenseifner", "16MB", "routing={policy: adaptive, per: flow}", FLOW,
+                                      RANDOM,
                                       f"simulation.pacing={pacing}",
                                       setting("faults", [{"cable": slow, "capacity": 0.4}]))
     for flow, load in with_loads(flows):
@@ -167,7 +168,8 @@ def test_adaptive_takes_the_first_of_the_least_loaded(fabric, pacing):
 
 def test_adaptive_flows_choose_in_the_order_of_their_ranks():
     # Ranks 0, 2, 4 and 6 are on servers 3, 2, 1 and 0, and take leaf0's uplinks 5 to 8 in that order.
-    _, flows, _ = logged_result(STUDIES / "failed-cables.yaml", "ring", "8MB", "faults=null", "routing.policy=adaptive",
+    _, flows, _ = logged_result(STUDIES / "failed-cables.yaml", "ring", "8MB", "faults=null",
+                                "routing={policy: adaptive, per: flow}",
                                 "job.placement.accelerators=[3, 4, 2, 5, 1, 6, 0, 7]")
     paths = paths_by_pair(flows)
     assert [paths[rank, rank + 1][:2] for rank in (0, 2, 4, 6)] == [[f"node{3 - i}.0:1", f"leaf0:{5 + i}"]
@@ -183,7 +185,7 @@ def groups_on(path):
 @each(DRAGONFLIES)
 def test_valiant_goes_by_one_third_group(fabric):
     wiring = Wiring(fabric)
-    row, flows, links = logged_result(fabric, "rabenseifner", "1MB", "routing.policy=valiant", RANDOM,
+    row, flows, links = logged_result(fabric, "rabenseifner", "1MB", "routing={policy: valiant, per: flow}", RANDOM,
                                       "simulation.engine=both")
     minimal = paths_by_pair(logged_result(fabric, "rabenseifner", "1MB", RANDOM, FLOW)[1])
     for pair, path in paths_by_pair(flows).items():
@@ -198,7 +200,7 @@ def test_valiant_goes_by_one_third_group(fabric):
 
 def test_valiant_draws_its_third_groups_evenly_from_the_routing_seed():
     def thirds(seed):
-        _, flows, _ = logged_result(dragonfly(5, 4, 3, 1), "ring", "60", "routing.policy=valiant", FLOW,
+        _, flows, _ = logged_result(dragonfly(5, 4, 3, 1), "ring", "60", "routing={policy: valiant, per: flow}", FLOW,
                                     "job.placement=spread", f"simulation.seed={seed}")
         visits = [groups_on(path) for _, path in sorted(paths_by_pair(flows).items())]
         return [(third - first) % 5 for first, third, _ in visits]
@@ -213,19 +215,12 @@ def test_valiant_draws_its_third_groups_evenly_from_the_routing_seed():
 @pytest.mark.parametrize("pacing", ["lockstep", "rendezvous"])
 def test_ugal_weighs_load_by_hops(fabric, pacing):
     job = ["recursive-doubling", "1MB", FLOW, f"simulation.pacing={pacing}"]
-    minimal, detour = (paths_by_pair(logged_result(fabric, *job, f"routing.policy={policy}")[1])
-                       for policy in ("static", "valiant"))
-    row, flows, links = logged_result(fabric, *job, "routing.policy=ugal")
+    minimal, detour = (paths_by_pair(logged_result(fabric, *job, f"routing={routing}")[1])
+                       for routing in ("{policy: static}", "{policy: valiant, per: flow}"))
+    row, flows, links = logged_result(fabric, *job, "routing={policy: ugal, per: flow}")
     for flow, load in with_loads(flows):
         best = min((paths[flow["src"], flow["dst"]] for paths in (minimal, detour)),
                    key=lambda path: len(path[1:-1]) * max((load[link] for link in path[1:-1]), default=0))
         assert flow["links"].split() == best, flow
     assert {len(groups_on(flow["links"].split())) for flow in flows} == {1, 2, 3}
     assert_agrees(row, flows, links, pacing=pacing)
-
-
-@pytest.mark.parametrize("policy", ["valiant", "ugal"])
-@each({"tree": fat_tree(16, 8), "two groups": dragonfly(2, 2, 2, 1)})
-def test_detours_need_three_groups(fabric, policy):
-    message = invoke("run", fabric, f"routing.policy={policy}", status=2).stderr
-    assert policy in message and "a dragonfly of three groups or more" in message

@@ -217,7 +217,7 @@ def test_a_front_needs_every_design():
 
 
 @pytest.mark.parametrize("variant, outcome", [
-    ({"job.ranks": 99}, "unbuildable"), ({"routing.policy": "valiant"}, "unbuildable"),
+    ({"job.ranks": 99}, "unbuildable"), ({"routing.cross_rail": "scale-up"}, "unbuildable"),
     ({"fabric.kind": "rail-optimised", "fabric.spines": "isolated"}, "unbuildable"),
     ({"job.ranks": 3, "job.algorithms": "hierarchical-ring"}, "unbuildable"),
     *(({"faults": [fault]}, "unbuildable") for fault in [{"switch": "spine9"}, {"cable": "leaf0:9"}, {"cables": 99}]),

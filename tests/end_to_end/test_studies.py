@@ -1,6 +1,6 @@
 """The figures of docs/studies.md are what the program gives, and each study's lesson follows from a derivation.
 
-Every study but that of a training step is a ring over links of 50 GB/s, where a megabyte takes 20 us.
+The links carry 50 GB/s, so a megabyte takes 20 us.
 """
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from pages import sections_of, table_in
-from support import MS, ROOT, STUDIES, US, exactly, logged_result, results
+from support import MS, ROOT, STUDIES, US, answer, exactly, logged_result, results
 from sweeps import sweep, table
 
 SECTIONS = sections_of("studies.md")
@@ -25,10 +25,13 @@ def test_the_page_has_every_study():
     assert sorted(CONFIG_OF.values()) == sorted(STUDIES.glob("*.yaml"))
 
 
-@pytest.mark.parametrize("title", [title for title in SECTIONS if title != TRAINING])
+@pytest.mark.parametrize("title", [title for title in SECTIONS if "| Options |" in SECTIONS[title]])
 def test_the_figures_on_the_page(title):
     for line in table_in(SECTIONS[title]):
         (row,) = results(CONFIG_OF[title], *re.findall(r"`--set '?(.*?)'?`", line["Options"]))
+        if "Throughput" in line:
+            assert line["Throughput"] == f"{row['throughput']:.3f}", line
+            continue
         found = [f"{row[key] / MS:,.3f}" for key in ("model_s", "simulated_s")]
         assert [line["Predicted (ms)"], line["Simulated (ms)"], line["Peak flows"]] == [
             *found, str(row["peak_flows_per_link"])], line
@@ -89,13 +92,17 @@ def test_a_neighbour_costs_only_where_it_shares_a_link():
     assert time_of("neighbour", "neighbours.0.placement.accelerators=[1, 2]") == exactly(2 * (US + 10 * MS))
 
 
-def test_minimal_routing_is_held_to_the_arc_and_detours_beat_it():
-    # In each of 142 steps, eight flows of 10 MB cross one cable. Latencies of 1.6 to 2.2 us come on top.
-    draining = 142 * 8 * 200 * US
-    assert draining + 142 * 1.6 * US <= time_of("dragonfly") <= draining + 142 * 2.2 * US
-    for policy in ("valiant", "ugal"):
-        assert draining / 8 < time_of("dragonfly", f"routing.policy={policy}") < draining
-    # Packed, one flow leaves each group, and a detour only adds switches.
-    packed = {policy: time_of("dragonfly", f"routing.policy={policy}", "job.placement=packed")
-              for policy in ("static", "valiant", "ugal")}
-    assert packed["static"] == packed["ugal"] < packed["valiant"]
+def test_the_figures_of_the_four_families():
+    rows = answer("size", STUDIES / "families.yaml")["points"]
+    for i, line in enumerate(table_in(SECTIONS["Four families of one size"])):
+        own = rows[4 * i:4 * i + 4]
+        assert [line["Fabric"].lower().replace(" ", "-"), *list(line.values())[1:]] == [
+            own[0]["design"], f"{own[0]['endpoints']:,}", str(own[0]["switches"]),
+            f"{own[0]['cost'] / own[0]['endpoints']:,.0f}",
+            *(f"{row['saturation_throughput'] + 1e-9:.2f}" for row in own)]
+
+
+def test_the_twist_gains_what_a_linear_program_gives():
+    plain, twisted = (results(STUDIES / "twist.yaml", "routing.policy=adaptive",
+                              f"fabric.twist={twist}")[0]["saturation_throughput"] for twist in ("false", "true"))
+    assert twisted / plain == pytest.approx(1.7454545, rel=1e-7)

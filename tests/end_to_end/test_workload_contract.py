@@ -44,7 +44,12 @@ def as_training(megabytes):
     return 2, {"workload": {"training": {"model": model, "sequence": 8, "batch": {"global": 2}, "layer_time": "0ms"}}}
 
 
-KINDS = {"collective": as_collective, "msccl": as_msccl, "goal": as_goal, "chakra": as_chakra, "training": as_training}
+def as_traffic(megabytes):
+    return 1, {"workload": {"traffic": {"pattern": "shift", "size": megabytes * MB}}}
+
+
+KINDS = {"traffic": as_traffic, "collective": as_collective, "msccl": as_msccl, "goal": as_goal, "chakra": as_chakra,
+         "training": as_training}
 each_pair = pytest.mark.parametrize("kind, engine", [(kind, engine) for kind in KINDS for engine in ENGINES])
 
 

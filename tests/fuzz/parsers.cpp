@@ -7,6 +7,7 @@
 #include "collectives/workloads/chakra/chakra.hpp"
 #include "collectives/workloads/goal/goal.hpp"
 #include "collectives/workloads/msccl/msccl.hpp"
+#include "collectives/workloads/traffic/spec.hpp"
 #include "common/digest.hpp"
 #include "common/host_list.hpp"
 #include "common/text.hpp"
@@ -14,11 +15,14 @@
 #include "sim/network/ideal/longest_chain.hpp"
 #include "sim/study/sweep/journal.hpp"
 #include "tests/support/verifier.hpp"
+#include "topology/audit/audit.hpp"
 #include "topology/census.hpp"
 #include "topology/families/clos/clos.hpp"
+#include "topology/families/graph/graph_file.hpp"
 #include "topology/families/imported/imported_fabric.hpp"
 #include "topology/family.hpp"
 #include "topology/forwarding_tables.hpp"
+#include "topology/routing/router.hpp"
 
 namespace fabricheck {
 namespace {
@@ -67,6 +71,36 @@ void fuzz_dumps(const std::string& text) {
   spec.family->survey(fabric);
   LineReader again("dump", text);
   require(read_imported_fabric(again, {"*[02468]"}).first_endpoints.back() <= fabric.endpoints().size());
+}
+
+// What loads must be routed from end to end.
+void fuzz_graphs(const std::string& text) {
+  for (const GraphSpec& keys : {GraphSpec(), GraphSpec{.endpoints_per_switch = 1}, GraphSpec{.hosts_forward = true}}) {
+    FabricSpec spec{.family = graph_family(), .parameters = keys};
+    LineReader reader("graph", text);
+    bool is_loaded = false;
+    unless_refused([&] {
+      load_graph(spec, reader, [](const std::string&) { return false; });
+      is_loaded = true;
+    });
+    if (!is_loaded) continue;
+    const Network network(spec, build_fabric(spec));
+    const AcceleratorId last{network.fabric.servers().accelerator_count() - 1};
+    require(audit_graph(network.fabric).all_pairs_joined);
+    unless_refused([&] { require(Router(network, {"valiant"}).route(AcceleratorId{0}, last, 0).rate_bound > 0); });
+  }
+}
+
+void fuzz_traffic(const std::string& text) {
+  unless_refused([&] {
+    LineReader reader("sizes", text);
+    const SizeDistribution sizes = read_size_distribution(reader);
+    require(sizes.at(1e-9) <= sizes.at(0.5) && sizes.at(0.5) <= sizes.at(1) &&
+            sizes.mean() <= real(sizes.at(1)) * 1.001);
+  });
+  LineReader reader("messages", text);
+  const Traffic traffic = listed_traffic(read_message_file(reader, Duration{1e-6}), 16, {});
+  traffic.for_each_pair([](std::uint32_t from, std::uint32_t to) { require(from != to && to < 16); });
 }
 
 void fuzz_tables(const std::string& text) {
@@ -129,10 +163,18 @@ void fuzz_formulas(const std::string& text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace fabricheck;
-  static const std::map<std::string, void (*)(const std::string&)> targets{
-      {"quantities", fuzz_quantities}, {"host_lists", fuzz_host_lists}, {"logs", fuzz_logs}, {"dumps", fuzz_dumps},
-      {"tables", fuzz_tables},         {"records", fuzz_records},       {"goal", fuzz_goal}, {"msccl", fuzz_msccl},
-      {"formulas", fuzz_formulas},     {"chakra", fuzz_chakra}};
+  static const std::map<std::string, void (*)(const std::string&)> targets{{"quantities", fuzz_quantities},
+                                                                           {"host_lists", fuzz_host_lists},
+                                                                           {"logs", fuzz_logs},
+                                                                           {"dumps", fuzz_dumps},
+                                                                           {"tables", fuzz_tables},
+                                                                           {"records", fuzz_records},
+                                                                           {"goal", fuzz_goal},
+                                                                           {"msccl", fuzz_msccl},
+                                                                           {"formulas", fuzz_formulas},
+                                                                           {"chakra", fuzz_chakra},
+                                                                           {"graphs", fuzz_graphs},
+                                                                           {"traffic", fuzz_traffic}};
   static const char* const name = std::getenv("FUZZ_TARGET");
   static const auto target = targets.at(name != nullptr ? name : "quantities");
   unless_refused([&] { target(std::string(data, data + size)); });

@@ -88,6 +88,8 @@ TEST(Caveats, HoldForEveryAlgorithmOnRandomJobs) {
       experiment.job.placement.seed = random.below(1000);
       if (!algorithm.needs_even_domains)
         experiment.job.placement.ranks = 1 + random.below(tree_of(fabric).servers * fabric.server.accelerators);
+      std::optional<Count>& ranks = experiment.job.placement.ranks;
+      if (algorithm.name == "swing") ranks = std::bit_floor(ranks.value_or(1));
       const ResultRow row = run_in_process(experiment, algorithm).rows[0];
       ASSERT_NE(row.verdict(), Verdict::mismatch)
           << algorithm.name << ", trial " << trial << ": " << row.remarks[0].text;

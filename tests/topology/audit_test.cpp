@@ -38,7 +38,7 @@ TEST_F(Miswired, NotAtAll) {
   const GraphAudit result = audit();
   EXPECT_TRUE(result.is_sound() && result.spines_reach_all_leaves);
   EXPECT_THAT(result.findings, ElementsAre());
-  EXPECT_EQ(result.longest_path_switches, 3U);
+  EXPECT_EQ(result.distances.value_or(Distances()).diameter, 2U);
   EXPECT_EQ(result.unused_ports, 0U);
   EXPECT_EQ(result.bisection_gbps, 4 * 400);
 }
@@ -114,7 +114,7 @@ TEST_F(Miswired, AChainWhoseNarrowestCutIsNoNaturalOne) {
   cables = {{1, 2}, {1, 2}, {2, 4}, {3, 4}, {0, 3}, {0, 3}};
   spec.default_switch.ports = 5;
   const GraphAudit result = audit();
-  EXPECT_EQ(result.longest_path_switches, 5U);
+  EXPECT_EQ(result.distances.value_or(Distances()).diameter, 4U);
   EXPECT_EQ(result.bisection_gbps, 400);
 }
 

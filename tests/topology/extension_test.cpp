@@ -131,7 +131,7 @@ TEST_F(RingOfSix, ItsKindsGetTheirColumnsAndPrices) {
 TEST_F(RingOfSix, PassesTheAudit) {
   const GraphAudit audit = audit_graph(build_fabric(spec));
   EXPECT_TRUE(audit.is_sound());
-  EXPECT_EQ(audit.longest_path_switches, 4U);
+  EXPECT_EQ(audit.distances.value_or(Distances()).diameter, 3U);
   EXPECT_DOUBLE_EQ(audit.bisection_gbps, 2 * 200);
 }
 

@@ -24,7 +24,7 @@ struct Packet {
 std::vector<Packet> forward_in_turns(const Network& network, const RoutingSpec& spec, std::uint32_t shift,
                                      const Queues& queues) {
   const std::unique_ptr<Paths> paths = network.spec.family->paths(network.spec, network.fabric);
-  const std::unique_ptr<Policy> made = find_policy(spec.policy).make(network, spec);
+  const std::unique_ptr<Policy> made = find_policy(spec).make(network, spec);
   auto& policy = dynamic_cast<HopPolicy&>(*made);
   RouteState route(network);
   std::vector<Packet> packets;
@@ -37,7 +37,7 @@ std::vector<Packet> forward_in_turns(const Network& network, const RoutingSpec& 
   for (bool has_moved = true; std::exchange(has_moved, false);) {
     for (Packet& packet : packets) {
       route.begin(*paths, packet.flow);
-      if (route.has_arrived(packet.header.position)) continue;
+      if (packet.header.has_arrived(route)) continue;
       const NextHop hop = policy.select(route, packet.header, queues);
       packet.header.position = hop.next;
       if (hop.link != no_link) packet.links.push_back(hop.link);
@@ -51,7 +51,7 @@ TEST(HopPolicy, PacketsThatTakeTurnsFollowThePathsOfLoneFlows) {
   const FabricSpec fabric = dragonfly(5, 4, 2, 2, 2);
   const Network network(fabric, build_fabric(fabric));
   for (const char* policy : {"static", "ecmp", "valiant", "ugal", "adaptive"}) {
-    const RoutingSpec spec{.policy = policy};
+    const RoutingSpec spec{.policy = policy, .per = Per::flow};
     for (const Packet& packet : forward_in_turns(network, spec, 11, {})) {
       Router alone(network, spec);
       const std::vector<LinkId>& whole = alone.route(packet.flow.from, packet.flow.to, 0).links;
@@ -65,10 +65,11 @@ TEST(HopPolicy, UgalAsksTheModelsCongestion) {
   const FabricSpec fabric = dragonfly(3, 1, 1, 2, 1);
   const Network network(fabric, build_fabric(fabric));
   Queues queues;
-  const std::vector<LinkId> minimal = forward_in_turns(network, {.policy = "ugal"}, 1, queues).at(0).links;
+  const std::vector<LinkId> minimal =
+      forward_in_turns(network, {.policy = "ugal", .per = Per::flow}, 1, queues).at(0).links;
   ASSERT_EQ(minimal.size(), 1U);
   queues.busy.insert(minimal[0]);
-  const std::vector<Packet> packets = forward_in_turns(network, {.policy = "ugal"}, 1, queues);
+  const std::vector<Packet> packets = forward_in_turns(network, {.policy = "ugal", .per = Per::flow}, 1, queues);
   EXPECT_EQ(packets.at(0).links.size(), 2U);
   EXPECT_EQ(packets.at(1).links.size(), 1U);
 }

@@ -27,6 +27,7 @@ void audit_ports(const Fabric& fabric, GraphAudit& audit) {
   std::vector<std::string> overfull;
   std::vector<std::string> mixed;
   for (const VertexId vertex : fabric.switches()) {
+    if (fabric.vertex(vertex).role == Role::built_in) continue;
     const IdRange<LinkId> links = fabric.links(vertex);
     const Count radix = fabric.ports_of(vertex);
     const Count highest = links.size() == 0 ? 0 : fabric.port(links[links.size() - 1]);
@@ -146,7 +147,10 @@ GraphAudit audit_graph(const Fabric& fabric) {
   audit_joins(fabric, graph, audit);
   audit_planes(fabric, graph, audit);
   audit_pods(fabric, graph, audit);
-  audit.longest_path_switches = longest_path_switches(graph);
+  constexpr double few_seconds = 1e9;
+  audit.distances = measure_distances(fabric, graph, few_seconds);
+  if (!audit.distances)
+    audit.findings.emplace_back("the diameter and the mean distance are left out, since they would take long to find");
   audit.bisection_gbps = bisection_upper_bound(fabric, graph);
   return audit;
 }

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "topology/fabric.hpp"
+#include "topology/audit/distances.hpp"
 
 namespace fabricheck {
 
 // What can be learnt from the graph alone.
 struct GraphAudit {
-  Count longest_path_switches = 0;  // on the shortest path between the two endpoints that are furthest apart
+  std::optional<Distances> distances;  // empty if they would take too long to find
   Count unused_ports = 0;
   double bisection_gbps = 0;  // an upper bound
 

@@ -138,8 +138,11 @@ double bisection_upper_bound(const Fabric& fabric, const SwitchGraph& graph) {
     std::vector<long long> demand(graph.size());
     for (const std::uint32_t endpoint : order) {
       const bool is_source = taken[plane_of(endpoint)]++ < plane_sizes[plane_of(endpoint)] / 2;
-      (is_source ? supply : demand)[switch_of(endpoint)] +=
-          std::llround(fabric.link_class(LinkId{endpoint}).speed.gbps() / unit);
+      long long& own = (is_source ? supply : demand)[switch_of(endpoint)];
+      own += std::llround(fabric.link_class(LinkId{endpoint}).speed.gbps() / unit);
+      if (!fabric.forwards(EndpointId{endpoint})) continue;
+      for (const SwitchGraph::Neighbour& neighbour : graph.neighbours[switch_of(endpoint)])
+        own += std::llround(neighbour.gbps / unit);
     }
     least = std::min(least, network.max_flow(supply, demand));
   };
@@ -148,9 +151,17 @@ double bisection_upper_bound(const Fabric& fabric, const SwitchGraph& graph) {
   try_halves([&](std::uint32_t endpoint) { return switch_of(endpoint); });      // the first switches
   try_halves([&](std::uint32_t endpoint) { return ~switch_of(endpoint); });     // the last, which may be part-filled
   try_halves([&](std::uint32_t endpoint) { return switch_of(endpoint) % 2; });  // every other switch
+  const Grid& grid = fabric.traits().grid;
+  for (std::size_t i = 0; i < grid.dimensions(); ++i)
+    try_halves([&](std::uint32_t endpoint) { return grid.coordinate(switch_of(endpoint), i); });
   const std::vector<idx_t> sides = metis_sides(graph, fastest);
   try_halves([&](std::uint32_t endpoint) { return std::pair(sides[switch_of(endpoint)], switch_of(endpoint)); });
   return real(least) * unit;
+}
+
+Bandwidth bisection_share(const Fabric& fabric, Bandwidth bisection) {
+  const double across = bisection.bytes_per_second;
+  return {across > 0 ? across / real(fabric.endpoints().size() / 2) : HUGE_VAL};
 }
 
 }  // namespace fabricheck

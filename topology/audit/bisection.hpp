@@ -10,4 +10,7 @@ namespace fabricheck {
 // each halved, as the formula assumes.
 double bisection_upper_bound(const Fabric& fabric, const SwitchGraph& graph);
 
+// What that cut gives each endpoint of one half. A fabric in pieces has no such cut, and gets no limit from it.
+Bandwidth bisection_share(const Fabric& fabric, Bandwidth bisection);
+
 }  // namespace fabricheck

@@ -1,4 +1,4 @@
-// The smaller graph on which the audit searches, and those searches.
+// The smaller graph on which the audit searches.
 #pragma once
 
 #include <vector>
@@ -29,8 +29,5 @@ struct SwitchGraph {
 
 // A pod is a set of leaves and spines that hang together without the cores. This numbers each switch's.
 std::vector<std::uint32_t> pods_of(const Fabric& fabric, const SwitchGraph& graph);
-
-// The switches on the shortest path between the two endpoints that are furthest apart.
-Count longest_path_switches(const SwitchGraph& graph);
 
 }  // namespace fabricheck

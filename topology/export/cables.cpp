@@ -29,12 +29,15 @@ void write_cables(const Network& network, OutputFile& file) {
   const auto socket = [&fabric](LinkId link) {
     return escape_csv(fabric.name(fabric.source(link))) + "," + escape_csv(fabric.port_name(link));
   };
-  file.write(fmt::format("from,from_port,to,to_port,tier,medium,speed_gbps{}\n", has_servers ? ",server" : ""));
+  const bool has_latencies = has_cable_latencies(fabric);
+  file.write(fmt::format("from,from_port,to,to_port,tier,medium,speed_gbps{}{}\n", has_latencies ? ",latency_s" : "",
+                         has_servers ? ",server" : ""));
   for (const LinkId link : fabric.network_links()) {
     if (!fabric.names_cable(link)) continue;
     const LinkClass& link_class = fabric.link_class(link);
-    file.write(fmt::format("{},{},{},{},{}{}\n", socket(link), socket(fabric.reverse(link)), name_of(link_class.tier),
+    file.write(fmt::format("{},{},{},{},{}{}{}\n", socket(link), socket(fabric.reverse(link)), name_of(link_class.tier),
                            name_of(link_class.medium), link_class.speed.gbps(),
+                           has_latencies ? fmt::format(",{}", link_class.cable_latency.seconds) : "",
                            has_servers ? "," + escape_csv(server_at(fabric, fabric.source(link))) : ""));
   }
 }

@@ -1,5 +1,6 @@
 // A drawing for Graphviz. Its own layouts make a ribbon of a fabric, so every vertex is given its place: a tree has a
-// row for each tier, and any other fabric has its switches on a circle, with the endpoints outside.
+// row for each tier, a flat torus is a grid, and any other fabric has its switches on a circle, with the endpoints
+// outside.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -66,6 +67,15 @@ std::vector<Spot> place_in_rows(const Fabric& fabric, bool names_endpoints) {
   return spots;
 }
 
+std::vector<Spot> place_in_grid(const Fabric& fabric) {
+  const Grid& grid = fabric.traits().grid;
+  std::vector<Spot> spots(fabric.endpoints().size());
+  const double width = width_of_names(fabric, fabric.switches()) + 0.4;
+  for (std::uint32_t point = 0; point < grid.size(); ++point)
+    spots.push_back({width * grid.coordinate(point, 0), -0.9 * grid.coordinate(point, 1)});
+  return spots;
+}
+
 // Groups stand apart, and the switches without endpoints on a smaller circle.
 std::vector<Spot> place_on_circle(const Fabric& fabric) {
   std::map<std::uint32_t, std::array<std::vector<VertexId>, 2>> groups;  // the outer switches, and the inner
@@ -129,18 +139,21 @@ void write_lines(const Fabric& fabric, OutputFile& file) {
 
 void write_dot(const Network& network, OutputFile& file) {
   const Fabric& fabric = network.fabric;
-  bool is_tree = true;
-  for (const VertexId vertex : fabric.switches()) is_tree &= fabric.vertex(vertex).role->is_in_tree;
+  const bool is_tree = fabric.is_tree();
+  const bool is_flat_torus = fabric.servers().coordinates().dimensions() == 2;
   const bool names_endpoints = is_tree && fabric.endpoints().size() <= max_named_endpoints;
-  const std::vector<Spot> spots = is_tree ? place_in_rows(fabric, names_endpoints) : place_on_circle(fabric);
+  const std::vector<Spot> spots = is_tree ? place_in_rows(fabric, names_endpoints)
+                                          : (is_flat_torus ? place_in_grid(fabric) : place_on_circle(fabric));
   file.write(R"(graph fabric {
   layout=neato;
   outputorder=edgesfirst;
   node [shape=box, style=filled, height=0.3, width=0.4, margin=0.04, fontname="Helvetica", fontsize=12];
   edge [color="#777777"];
 )");
+  if (is_flat_torus) file.write("  splines=true;\n");  // so that the cables which go round pass between the rows
   constexpr std::array colours{"#cfe3f2", "#fbe0b3", "#bfe6d9"};  // by level, or by group
   for (const VertexId id : fabric.network_vertices()) {
+    if (fabric.is_endpoint(id) && fabric.forwards(EndpointId{index(id)})) continue;
     const Vertex vertex = fabric.vertex(id);
     const std::size_t colour = vertex.group != none ? vertex.group : vertex.level + colours.size() - 1;
     std::string style = fmt::format(R"(fillcolor="{}")", colours.at(colour % colours.size()));

@@ -16,6 +16,10 @@ void write_dot(const Network& network, OutputFile& file);
 void write_ibnetdiscover(const Network& network, OutputFile& file);
 void write_slurm_topology(const Network& network, OutputFile& file);
 
+inline bool has_cable_latencies(const Fabric& fabric) {
+  return std::ranges::any_of(fabric.link_classes(), [](const LinkClass& own) { return own.cable_latency.seconds > 0; });
+}
+
 struct ExportFormat {
   std::string_view name;
   void (*write)(const Network& network, OutputFile& file);

@@ -49,6 +49,10 @@ std::string description_of(const Fabric& fabric, VertexId vertex) {
 
 void write_ibnetdiscover(const Network& network, OutputFile& file) {
   const Fabric& fabric = network.fabric;
+  if (fabric.has_forwarders())
+    throw bad_key(
+        "fabric.kind",
+        "an InfiniBand adapter does not forward, so ibnetdiscover cannot express this fabric; export it as graphml");
   const auto socket = [&fabric](LinkId link) {
     const VertexId vertex = fabric.source(link);
     return fmt::format("[{}]", fabric.port(link)) +

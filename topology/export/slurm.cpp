@@ -97,6 +97,9 @@ void write_slurm_tree(const Fabric& fabric, SlurmNames& names, OutputFile& file)
 
 void write_slurm_topology(const Network& network, OutputFile& file) {
   SlurmNames names(network.fabric);
+  if (network.fabric.has_forwarders() && !network.fabric.servers().domains_span_servers())
+    throw bad_key("fabric.kind",
+                  "Slurm's tree needs switches, and here the accelerators forward; export it as graphml");
   if (network.fabric.servers().domains_span_servers()) {
     write_slurm_blocks(network.fabric.servers(), names, file);
   } else {

@@ -6,6 +6,10 @@
 #define FABRICHECK_FAMILIES(ROW) \
   ROW(clos_family) \
   ROW(dragonfly_family) \
+  ROW(torus_family) \
+  ROW(hyperx_family) \
+  ROW(slim_fly_family) \
+  ROW(graph_family) \
   ROW(imported_family)
 // clang-format on
 

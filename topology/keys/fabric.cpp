@@ -51,6 +51,20 @@ KeyTable<ServerKeys> server_keys(const Families& families) {
   // clang-format on
 }
 
+// Each family that takes one of these reads it itself.
+KeySection shared_section() {
+  using Row = KeyOf<FabricSpec>;
+  // clang-format off
+  return {"Keys of several families", {
+    Row("fabric.endpoints_per_switch", KeyType::count, "Server ports on each switch that has any").at_most(max_radix)
+        .otherwise("required; in a Slim Fly half a switch's other cables; in a graph what its file says").only_for("dragonflies, HyperX, Slim Flies and graphs"),
+    Row("fabric.dimensions", KeyType::count, "The length of each side; the first coordinate runs fastest").list().at_most(max_radix)
+        .required().only_for("tori and HyperX"),
+    Row("fabric.file", KeyType::file, "A [graph](graphs.md#any-graph), or a real fabric's [dump or list of cables](imports.md#formats)")
+        .required().only_for("graphs and imported fabrics")}};
+  // clang-format on
+}
+
 KeyTable<FabricSpec> link_keys(const Kinds& kinds) {
   using Row = KeyOf<FabricSpec>;
   const auto has_one_speed = [](const FabricSpec& spec, const KeyReader& keys) {
@@ -135,7 +149,7 @@ KeyTable<FabricSpec> cable_keys(const Kinds& kinds) {
 
 std::vector<KeySection> fabric_sections(const Families& families) {
   const Kinds kinds = kinds_of(families);
-  std::vector<KeySection> sections{server_keys(families).section()};
+  std::vector<KeySection> sections{server_keys(families).section(), shared_section()};
   for (const Family* family : families) sections.push_back(family->keys());
   sections.insert(sections.end(), {link_keys(kinds).section(), switch_section(kinds), scale_up_keys().section(),
                                    cable_keys(kinds).section(), price_section(kinds)});
@@ -149,6 +163,11 @@ ServerShape read_servers(KeyReader& keys) {
   ServerKeys server;
   table.read(keys, server);
   return server;
+}
+
+Count read_endpoints_per_switch(KeyReader& keys) {
+  keys.require("fabric.endpoints_per_switch");
+  return keys.count("fabric.endpoints_per_switch").value_or(1);
 }
 
 void read_hardware(KeyReader& keys, FabricSpec& spec, const std::vector<Role>& other_models) {

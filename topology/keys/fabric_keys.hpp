@@ -10,9 +10,10 @@ namespace fabricheck {
 FabricSpec read_fabric(KeyReader& keys);
 std::vector<KeySection> fabric_sections(const Families& families = family_catalogue());
 
-inline constexpr std::string_view designed = "every kind but imported";
+inline constexpr std::string_view designed = "every kind but torus, graph and imported";
 
 ServerShape read_servers(KeyReader& keys);
+Count read_endpoints_per_switch(KeyReader& keys);  // where it is required
 
 // The family's roles may each have a model and a price of their own, and so may the `other_models`.
 void read_hardware(KeyReader& keys, FabricSpec& spec, const std::vector<Role>& other_models = {});

@@ -24,20 +24,35 @@ const std::vector<PolicyInfo>& policy_catalogue() {
   return catalogue;
 }
 
-const PolicyInfo& find_policy(std::string_view name) {
-  for (const PolicyInfo& policy : policy_catalogue()) {
-    if (policy.name == name) return policy;
-  }
-  throw bad_key("routing.policy", "there is no policy " + in_quotes(name));
+PolicyInfo find_policy(const RoutingSpec& spec) {
+  const auto found = std::ranges::find(policy_catalogue(), spec.policy, &PolicyInfo::name);
+  if (found == policy_catalogue().end())
+    throw bad_key("routing.policy", "there is no policy " + in_quotes(spec.policy));
+  const PolicyInfo::FluidLimit& limit = found->fluid_limit;
+  if (spec.per == Per::flow || limit.make == nullptr) return *found;
+  return {.name = found->name,
+          .make = limit.make,
+          .watches_load = limit.watches_load,
+          .splits_flows = true,
+          .fluid_limit = limit};
 }
 
-const PolicyInfo& policy_for(const Fabric& fabric, const RoutingSpec& spec) {
-  return policy_for({fabric.groups_per_plane(), fabric.has_scale_up(), fabric.traits().isolated_rails}, spec);
+bool is_fluid_limit(const RoutingSpec& spec) {
+  return spec.per == Per::packet && find_policy(spec).fluid_limit.make != nullptr;
 }
 
-const PolicyInfo& policy_for(const FabricLayout& layout, const RoutingSpec& spec) {
-  const PolicyInfo& policy = find_policy(spec.policy);
-  if (policy.require != nullptr) policy.require(layout, spec);
+void prepare_routes(Network& network, const RoutingSpec& spec, bool has_trees) {
+  const PolicyInfo policy = policy_for(network.fabric, spec);
+  if (policy.splits_flows && !has_trees) network.bundles = {network.fabric, network.capacities};
+  if (policy.takes_static_routes && network.fabric.traits().balances_routes)
+    network.balanced = {network.fabric, network.capacities};
+}
+
+PolicyInfo policy_for(const Fabric& fabric, const RoutingSpec& spec) {
+  return policy_for(FabricLayout{fabric.has_scale_up(), fabric.traits().isolated_rails}, spec);
+}
+
+PolicyInfo policy_for(const FabricLayout& layout, const RoutingSpec& spec) {
   if (spec.cross_rail == CrossRail::scale_up && !layout.has_scale_up) {
     throw bad_fit("routing.cross_rail",
                   "the servers have no scale-up links to change rail on; add fabric.scale_up, or leave this key out");
@@ -47,7 +62,7 @@ const PolicyInfo& policy_for(const FabricLayout& layout, const RoutingSpec& spec
                   "the rails are isolated, so the network cannot carry a flow between them; write scale-up, or give "
                   "the rails shared spines");
   }
-  return policy;
+  return find_policy(spec);
 }
 
 }  // namespace fabricheck

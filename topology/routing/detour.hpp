@@ -1,52 +1,85 @@
-// What the valiant and ugal policies have in common.
+// Valiant's detours, which the valiant and ugal policies take: minimally to an intermediate, and minimally on. In a
+// dragonfly of three groups or more the intermediates are the third groups, and there is no detour within a group.
+// Elsewhere they are all the switches with endpoints, a flow's own two included, and there is none within a switch.
 #pragma once
 
-#include "common/random.hpp"
-#include "topology/routing/policy.hpp"
+#include "topology/routing/spread.hpp"
 
 namespace fabricheck {
 
-// A policy that may take Valiant's detour: minimally to a third group, drawn once for each pair of
-// ranks, and minimally on. The first switch decides, and the header's position carries the group.
-class DetourPolicy : public HopPolicy {
+class Intermediates {
  public:
-  DetourPolicy(const Network& network, const RoutingSpec& spec)
-      : groups_(network.fabric.groups_per_plane()), seed_(stream_seed(spec.seed, Stream::routing)) {}
+  explicit Intermediates(const Network& network);
 
-  static void require(const FabricLayout& layout, const RoutingSpec& spec) {
-    if (layout.groups > 2) return;
-    throw bad_fit("routing.policy", spec.policy +
-                                        " goes by way of a third group, so it needs a dragonfly of three groups or "
-                                        "more; write static, ecmp, spray or adaptive");
-  }
+  [[nodiscard]] bool are_groups() const { return groups_ > 2; }
 
-  bool can_arrive(RouteState& route) override { return route.can_arrive(detour(route)); }
+  // How many the route has, live or not.
+  [[nodiscard]] std::uint32_t count(const RouteState& route) const;
 
-  NextHop select(RouteState& route, RouteHeader& header, const Congestion& /*congestion*/) override {
-    return route.deterministic_hop(header.position);
-  }
+  // The route's start, bound for one of its third groups.
+  [[nodiscard]] Position by_group(const RouteState& route, std::uint32_t number) const;
 
- protected:
-  // The route's start, bound for its third group. Within a group there is no detour, nor where none is live.
-  [[nodiscard]] Position detour(RouteState& route) const {
-    const Fabric& fabric = route.network().fabric;
-    const std::uint32_t from = fabric.vertex(route.start().at).group;
-    const std::uint32_t to = fabric.vertex(route.destination().last_switch).group;
-    const std::uint64_t drawn = hash_with(hash_with(seed_, index(route.flow().from)), index(route.flow().to)) >> 1U;
-    const std::uint32_t first_of_plane = from - from % groups_;
-    for (std::uint32_t tries = 0; from != to && tries < groups_ - 2; ++tries) {
-      std::uint32_t third = first_of_plane + narrow((drawn + tries) % (groups_ - 2));
-      if (third >= std::min(from, to)) ++third;
-      if (third >= std::max(from, to)) ++third;
-      const Position position{route.start().at, no_link, third};
-      if (!route.network().may_lack_paths || route.can_arrive(position)) return position;
-    }
-    return route.start();
+  // An endpoint of each switch that live cables join to this one.
+  [[nodiscard]] const std::vector<EndpointId>& joined_to(VertexId a_switch) const {
+    return by_piece_[piece_of_[fabric_.switch_index(a_switch)]];
   }
 
  private:
+  const Fabric& fabric_;
   std::uint32_t groups_;
+  std::vector<std::uint32_t> piece_of_;  // by switch
+  std::vector<std::vector<EndpointId>> by_piece_;
+};
+
+// A policy that may send a whole flow on a detour, drawn once for each pair of ranks. The first switch decides.
+class DetourPolicy : public HopPolicy {
+ public:
+  DetourPolicy(const Network& network, const RoutingSpec& spec);
+
+  bool can_arrive(RouteState& route) override;
+  NextHop select(RouteState& route, RouteHeader& header, const Congestion& congestion) override;
+
+ protected:
+  // The header of the minimal path, if there is no live detour.
+  [[nodiscard]] RouteHeader detour(RouteState& route) const;
+
+ private:
+  Intermediates intermediates_;
   std::uint64_t seed_;
+};
+
+// A policy that splits a flow evenly over its live intermediates. Each half is split as `Spreader::Split::in_order`
+// says.
+class DetourSpread : public Policy {
+ public:
+  DetourSpread(const Network& network, const RoutingSpec& spec);
+
+  bool can_arrive(RouteState& route) override;
+  void extend(RouteState& route, const Congestion& congestion, Path& path) override;
+
+ protected:
+  // Each result holds until the next call of the same function.
+  const Spread& detours(RouteState& route);
+  const Spread& minimal(RouteState& route);
+
+  Spreader spreader;
+
+ private:
+  // The first halves of all the detours from one switch, or the second halves of those to it.
+  struct Halves : Spread {
+    std::vector<double> latencies{};  // by intermediate
+  };
+
+  std::vector<Position> live_thirds(RouteState& route) const;
+  double add_minimal(VertexId from, EndpointId to, double share);
+  Spread by_switches(RouteState& route);
+
+  const Network& network_;
+  Intermediates intermediates_;
+  std::unique_ptr<Paths> paths_, live_paths_;  // the family's, and those for pairs that have lost all of them
+  RouteState half_;
+  SpreadCache<Spread> detours_, minimal_;
+  SpreadCache<Halves> first_halves_, second_halves_;
 };
 
 }  // namespace fabricheck

@@ -17,6 +17,10 @@ enum class CrossRail { network, scale_up };
 inline constexpr auto cross_rail_names =
     std::to_array<Named<CrossRail>>({{CrossRail::network, "network"}, {CrossRail::scale_up, "scale-up"}});
 
+// How often a policy that has the choice makes it.
+enum class Per { packet, flow };
+inline constexpr auto per_names = std::to_array<Named<Per>>({{Per::packet, "packet"}, {Per::flow, "flow"}});
+
 struct RoutingSpec {
   std::string policy = "static";
   std::uint32_t connections = 1;  // flows per port and transfer
@@ -24,11 +28,11 @@ struct RoutingSpec {
   std::string file{};                     // of the forwarding tables
   std::optional<CrossRail> cross_rail{};  // if empty, see `Router::route`
   std::uint32_t ports_of_message = 1;     // the most that one message takes, where a rank is a whole server
+  Per per = Per::packet;
 };
 
 // What decides whether a fabric can be routed as a spec says. The closed forms know it as well as the graph does.
 struct FabricLayout {
-  Count groups = 0;  // of one plane
   bool has_scale_up = false, isolated_rails = false;
 };
 
@@ -46,6 +50,11 @@ struct RouteHeader {
   Position position;
   std::uint64_t label = 0;              // the policy's own, such as a hash
   std::vector<NextHop> source_route{};  // the hops that are left, last first, if the first switch chose them all
+  EndpointId via{none};                 // on the switch that it must visit first
+
+  [[nodiscard]] bool has_arrived(const RouteState& route) const {
+    return via == EndpointId{none} && route.has_arrived(position);
+  }
 };
 
 // Picks among the hops that a family offers. A policy serves one replay. Only one that splits flows derives from this
@@ -67,7 +76,7 @@ class HopPolicy : public Policy {
   // Makes the header, at the first switch.
   virtual RouteHeader start(RouteState& route, const Congestion& /*congestion*/) { return {route.start()}; }
 
-  // Chooses a live hop from the header's position, which is not at the last switch. The caller moves the position on.
+  // Chooses a live hop for a header that has not arrived. The caller moves the position on.
   virtual NextHop select(RouteState& route, RouteHeader& header, const Congestion& congestion) = 0;
 };
 
@@ -78,7 +87,7 @@ class WalkedPolicy final : public Kind {
   using Kind::Kind;
 
   [[gnu::flatten]] void extend(RouteState& route, const Congestion& congestion, Path& path) override {
-    for (RouteHeader header = Kind::start(route, congestion); !route.has_arrived(header.position);) {
+    for (RouteHeader header = Kind::start(route, congestion); !header.has_arrived(route);) {
       const NextHop hop = Kind::select(route, header, congestion);
       if (hop.link != no_link) {
         FABRICHECK_DEBUG_ASSERT(route.network().fabric.source(hop.link) == header.position.at);
@@ -91,20 +100,28 @@ class WalkedPolicy final : public Kind {
 };
 
 struct PolicyInfo {
-  std::string_view name;
-  std::unique_ptr<Policy> (*make)(const Network& network, const RoutingSpec& spec);
+  using Make = std::unique_ptr<Policy> (*)(const Network& network, const RoutingSpec& spec);
 
-  // Throws if it cannot route this kind of fabric. Null if it can route all.
-  void (*require)(const FabricLayout& layout, const RoutingSpec& spec) = nullptr;
+  std::string_view name;
+  Make make;
 
   // These say which of the keys of RoutingSpec it takes.
   bool takes_connections = false, takes_file = false;
 
+  // It calls `RouteState::deterministic_hop`, so some networks need balanced routes for it.
+  bool takes_static_routes = false;
+
   // Its choice depends on the flows under way, so a pair's path may change from step to step.
   bool watches_load = false;
 
-  // It sprays a flow evenly over all its paths, and lists only the first link of each of the network's bundles.
+  // It splits a flow over many paths, and lists only the first link of each of the network's bundles.
   bool splits_flows = false;
+
+  // What takes its place if it chooses for each packet. A policy has that choice only if it has this.
+  struct FluidLimit {
+    Make make = nullptr;
+    bool watches_load = false;
+  } fluid_limit{};
 };
 
 // The `make` of a policy whose constructor takes the network and the spec, or nothing.
@@ -119,10 +136,19 @@ std::unique_ptr<Policy> make_policy(const Network& network, const RoutingSpec& s
 }
 
 const std::vector<PolicyInfo>& policy_catalogue();
-const PolicyInfo& find_policy(std::string_view name);
+
+// The spec's policy, or its fluid limit.
+PolicyInfo find_policy(const RoutingSpec& spec);
+
+// Whether the policy splits flows only because it chooses for each packet, so that `routing.per: flow` is a remedy.
+bool is_fluid_limit(const RoutingSpec& spec);
 
 // Throws if the fabric cannot be routed as the spec says.
-const PolicyInfo& policy_for(const FabricLayout& layout, const RoutingSpec& spec);
-const PolicyInfo& policy_for(const Fabric& fabric, const RoutingSpec& spec);
+PolicyInfo policy_for(const FabricLayout& layout, const RoutingSpec& spec);
+PolicyInfo policy_for(const Fabric& fabric, const RoutingSpec& spec);
+
+// Gives the network the bundles or the balanced routes that the policy needs. Call it after the faults. A tree of
+// switches that reduce takes single links out of a bundle, so with `has_trees` there are none.
+void prepare_routes(Network& network, const RoutingSpec& spec, bool has_trees);
 
 }  // namespace fabricheck

@@ -19,6 +19,8 @@ struct Path {
   double latency = 0;
   double rate_bound = HUGE_VAL;  // what the flow would get alone
 
+  [[nodiscard]] double share(std::size_t hop) const { return shares.empty() ? 1 : shares[hop]; }
+
   void clear() {
     links.clear();
     shares.clear();
@@ -61,7 +63,12 @@ class RouteState {
   void begin(Paths& paths, const FlowIdentity& flow) {
     paths_ = &paths;
     flow_ = flow;
-    destination_ = Destination(network_.fabric, flow.destination);
+    aim_at(flow.destination);
+  }
+
+  // For a detour, whose first half ends elsewhere than the flow.
+  void aim_at(EndpointId endpoint) {
+    destination_ = Destination(network_.fabric, endpoint);
     if (!dead_ends_.empty()) dead_ends_.clear();
   }
 
@@ -99,6 +106,10 @@ class RouteState {
   }
 
   NextHop deterministic_hop(const Position& position) {
+    if (!network_.balanced.empty()) [[unlikely]] {
+      const LinkId link = network_.balanced.next_link(network_.fabric, position.at, destination_.endpoint);
+      return {link, {network_.fabric.target(link)}};
+    }
     return choose(position, [](const Choices& offered) { return offered.deterministic; });
   }
 

@@ -47,9 +47,19 @@ const Path& Router::route(AcceleratorId from, AcceleratorId to, std::uint32_t fl
     route_.begin(*paths_, identity);
   }
   path_.latency += fabric_.nic_latency().seconds;
-  path_.add(network_, Fabric::uplink(route_.flow().source));
+  cross_port(Fabric::uplink(route_.flow().source));
   policy_->extend(route_, flows_, path_);
-  path_.add(network_, route_.destination().last_link);
+  cross_port(route_.destination().last_link);
+}
+
+// The link inside an accelerator that forwards never limits, so a path lists it only if it would have no other.
+void Router::cross_port(LinkId link) {
+  if (has_forwarders_ && fabric_.link_class(link).is_built_in && route_.flow().source != route_.flow().destination)
+      [[unlikely]] {
+    path_.latency += fabric_.link_class(link).latency().seconds;
+  } else {
+    path_.add(network_, link);
+  }
 }
 
 // The route takes the family's paths if one is live, and otherwise any.

@@ -35,24 +35,35 @@ class Router {
   // If the policy watches the load, a routed flow counts on its links until each is released.
   [[nodiscard]] bool watches_load() const { return !flows_.on_link.empty(); }
   void hold(const Path& path) {
-    if (!watches_load()) return;
-    for (const LinkId link : path.links) ++flows_.on_link[index(link)];
+    for (std::size_t hop = 0; watches_load() && hop < path.links.size(); ++hop)
+      flows_.on_link[index(path.links[hop])] += FlowCounts::units_of(path.share(hop));
   }
-  void release(LinkId link) {
-    FABRICHECK_DEBUG_ASSERT(flows_.on_link[index(link)] > 0);
-    --flows_.on_link[index(link)];
+  void release(LinkId link, double share) {
+    FABRICHECK_DEBUG_ASSERT(flows_.on_link[index(link)] >= FlowCounts::units_of(share));
+    flows_.on_link[index(link)] -= FlowCounts::units_of(share);
+  }
+  void release(const Path& path) {
+    for (std::size_t hop = 0; watches_load() && hop < path.links.size(); ++hop)
+      release(path.links[hop], path.share(hop));
   }
 
  private:
+  // It counts in whole units, so that a link whose flows have left is exactly idle again.
   struct FlowCounts final : Congestion {
+    static constexpr double units_per_flow = 0x1p32;
+    static Count units_of(double share) { return static_cast<Count>(share * units_per_flow); }
+
     FlowCounts(const Network& of, std::size_t links) : network(of), on_link(links) {}
-    [[nodiscard]] double load(LinkId link) const override { return on_link[index(link)] / network.capacity(link); }
+    [[nodiscard]] double load(LinkId link) const override {
+      return real(on_link[index(link)]) / units_per_flow / network.capacity(link);
+    }
 
     const Network& network;
-    std::vector<std::uint32_t> on_link;  // empty unless the policy watches the load
+    std::vector<Count> on_link;  // empty unless the policy watches the load
   };
 
   void cross_network(AcceleratorId from, AcceleratorId sender, AcceleratorId to, std::uint32_t flow);
+  void cross_port(LinkId link);
   bool begin_live_route(const FlowIdentity& flow);
   void avoid_the_dead(FlowIdentity flow, AcceleratorId sender, std::uint32_t stripe);
   void cross_scale_up(AcceleratorId from, AcceleratorId to);
@@ -68,6 +79,7 @@ class Router {
   std::uint32_t connections_, max_flows_;
   bool keeps_to_rails_;  // a flow changes rail only over the scale-up links
   bool may_use_relays_;
+  bool has_forwarders_ = fabric_.has_forwarders();
   std::unique_ptr<Paths> paths_;
   std::unique_ptr<Paths> detours_;  // shortest live paths, for pairs that have lost all the family's
   FlowCounts flows_;

@@ -2,10 +2,10 @@
 
 #include <charconv>
 #include <map>
-#include <pugixml.hpp>
 
 #include "collectives/workloads/msccl/msccl.hpp"
 #include "common/text.hpp"
+#include "common/xml_file.hpp"
 
 namespace fabricheck {
 namespace {
@@ -29,25 +29,10 @@ constexpr auto step_types = std::to_array<MscclFile::Type>({
 
 class MscclReader {
  public:
-  explicit MscclReader(LineReader& reader) {
-    file_.name = reader.name();
-    reader.limit_to(max_xml_bytes);
-    for (std::string_view line; reader.next(line);) {
-      line_starts_.push_back(narrow(text_.size()));
-      text_.append(line).push_back('\n');
-    }
-  }
+  explicit MscclReader(LineReader& reader) : xml_(reader) { file_.name = reader.name(); }
 
   MscclFile read() && {
-    pugi::xml_document document;
-    const pugi::xml_parse_result parsed =
-        document.load_buffer_inplace(text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
-    if (!parsed) {
-      const bool is_at_end = line_at(parsed.offset) + 1 >= line_starts_.size();
-      throw bad_input(fmt::format("{}:{}: this is not well-formed XML: {}{}", file_.name, line_at(parsed.offset),
-                                  lower(parsed.description()), is_at_end ? "; is the file cut short?" : ""));
-    }
-    const pugi::xml_node algo = document.document_element();
+    const pugi::xml_node algo = xml_.top();
     if (std::string_view(algo.name()) != "algo") throw failure(algo, "an MSCCL file has one <algo> at its top");
     if (const pugi::xml_node other = algo.next_sibling()) throw failure(other, "a file may hold only one <algo>");
     read_head(algo);
@@ -59,12 +44,8 @@ class MscclReader {
   }
 
  private:
-  [[nodiscard]] std::uint32_t line_at(std::ptrdiff_t offset) const {
-    return std::max(1U, narrow(std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin()));
-  }
-
   [[nodiscard]] Error failure(pugi::xml_node node, const std::string& why) const {
-    return bad_input(fmt::format("{}:{}: {}", file_.name, line_at(node.offset_debug()), why));
+    return bad_input(fmt::format("{}:{}: {}", file_.name, xml_.line_of(node), why));
   }
 
   [[nodiscard]] std::string_view text_of(pugi::xml_node node, const char* name) const {
@@ -169,7 +150,7 @@ class MscclReader {
                     fmt::format("the type {} is none of s, r, rcs, rrc, rrcs, rrs, cpy, re and nop", in_quotes(name)));
     if ((type->sends && block.sends_to == none) || (type->receives && block.receives_from == none))
       throw failure(node, fmt::format("a step of type {} needs a peer, and its <tb> has -1", name));
-    MscclFile::Step step{type, {}, {}, 0, narrow(&block - file_.blocks.data()), line_at(node.offset_debug())};
+    MscclFile::Step step{type, {}, {}, 0, narrow(&block - file_.blocks.data()), xml_.line_of(node)};
     if (name != "nop") step.chunks = number_of(node, "cnt", 1, max_msccl_chunks);
     if (type->reads_source) step.source = location_of(node, "srcbuf", "srcoff");
     if (type->stores) step.destination = location_of(node, "dstbuf", "dstoff");
@@ -182,8 +163,7 @@ class MscclReader {
   }
 
   MscclFile file_;
-  std::string text_;
-  std::vector<std::uint32_t> line_starts_;
+  XmlFile xml_;
 };
 
 }  // namespace
@@ -194,6 +174,9 @@ std::string MscclFile::place(std::uint32_t step) const {
                      step - block.first_step);
 }
 
-MscclFile read_msccl(LineReader& reader) { return MscclReader(reader).read(); }
+MscclFile read_msccl(LineReader& reader) {
+  reader.limit_to(max_xml_bytes);
+  return MscclReader(reader).read();
+}
 
 }  // namespace fabricheck

@@ -1,4 +1,4 @@
-"""The charts of time, error, cost and power that a sweep has without being asked.
+"""The charts of time, error, throughput, cost and power that a sweep has without being asked.
 
 Each has one dimension as its x. Of the others, some tell its curves apart, and the rest are held at one value.
 """
@@ -11,7 +11,7 @@ from .column_chart import Spec, column_chart
 from .curves import MAX_CURVES, depends_on, marks_of
 from .table import EMPTY, Cell, Column, Table, cells_of, label_of
 
-OF_JOB = {"simulated_s": "time", "error": "error"}
+OF_JOB = {"simulated_s": "time", "error": "error", "throughput": "throughput"}
 OF_FABRIC = {"cost": "cost", "power_w": "power"}
 FEW_CURVES = 6
 
@@ -43,6 +43,8 @@ def _axis_chart(table: Table, rows: Sequence[int], x: Column, y: str, dimensions
             rows = _held(dimension, x, rows)
     has_room = y == "simulated_s" and _count_values(series, rows) <= FEW_CURVES // 2
     spec = Spec(x.name, [y, "model_s"] if has_room else [y], series=[column.name for column in series])
+    if y == "simulated_s" and all(table["load"].cells[row].is_number for row in rows):
+        spec.y_label, spec.title = "Mean completion time", f"Latency against {x.short_name}"
     return column_chart(table, spec, rows, label_of(held, rows[0]))
 
 

@@ -50,6 +50,8 @@ def gap_charts(rows: Sequence[Row]) -> Iterator[Chart]:
 
 def counts_charts(result: Row) -> Iterator[Chart]:
     formula, graph = result["closed_form"], result.get("graph") or {}
+    if result["experiment"].get("fabric", {}).get("kind") == "graph":
+        return  # it has no formula
     is_import = result.get("counts_verdict", "") is None  # it is only compared with a fat tree, and may differ from it
     names = [name for name in formula if name.endswith(("switches", "links", "endpoints", "transceivers", "aoc_ends"))
              and not name.startswith("flat_")

@@ -16,10 +16,11 @@ from .size_charts import nccl_charts, size_charts
 from .step_charts import step_charts, timeline_charts
 from .sweep_charts import seed_charts, winner_charts
 from .table import Row, Table, number, read_axes
+from .traffic_charts import completion_charts
 
 # A sweep may have a million rows, so it keeps only these columns and those that the user's figures name.
 OF_EVERY_SWEEP = {"point", "message", "failure", "collective", "algorithm", "ranks", "size_bytes", "model_s", "mean_s",
-                  "median_s", "p95_s", "least_s", "most_s", "rate_tolerance", *OF_JOB, *OF_FABRIC}
+                  "median_s", "p95_s", "least_s", "most_s", "rate_tolerance", "load", *OF_JOB, *OF_FABRIC}
 
 
 class Report:
@@ -110,6 +111,7 @@ class Report:
             yield from size_charts(self.result, self.rows, self.table.claims)
             yield from nccl_charts(self.rows)
             yield from gap_charts(self.rows)
+            yield from completion_charts(self.result)
         for place, loads in enumerate(self.result.get("link_loads", []), 1):
             if loads.get("nodes"):
                 yield fabric_chart(loads, place)

@@ -11,7 +11,9 @@ from .chart import Canvas
 TITLES = {"simulated_s": "Simulated time", "model_s": "Predicted time", "measured_s": "Measured time",
           "error": "Error of the formula", "size_bytes": "Message size", "busbw_GBps": "Bus bandwidth (GB/s)",
           "algbw_GBps": "Algorithm bandwidth (GB/s)", "beta_Bps": "Beta in B/s", "mean_s": "Mean time",
-          "median_s": "Median time", "p95_s": "95th percentile of the time"}
+          "median_s": "Median time", "p95_s": "95th percentile of the time", "workload.traffic.load": "Offered load",
+          "fct_mean_s": "Mean completion time", "fct_p50_s": "Median completion time",
+          "fct_p99_s": "99th percentile of the completion time"}
 UNITS: dict[str, list[tuple[float, str]]] = {
     "time": [(1e-9, "ns"), (1e-6, "µs"), (1e-3, "ms"), (1, "s")],
     "power": [(1, "W"), (1e3, "kW"), (1e6, "MW")],

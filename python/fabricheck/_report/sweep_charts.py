@@ -61,6 +61,8 @@ def _contests(table: Table, failed: Sequence[Row], collective: str) -> dict[tupl
     times: dict[tuple[int, int, object], dict[str, float]] = defaultdict(dict)
     for row in table.rows:
         own, size = conditions(row), row.get("size_bytes")
+        if row["simulated_s"] is None:
+            continue
         if (row.get("collective") or "") == collective and not {(own, size), (own, None)} & undecided:
             times[row["ranks"], size or 0, own][row["algorithm"]] = row["simulated_s"]
     contests = defaultdict(list)

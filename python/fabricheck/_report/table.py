@@ -15,9 +15,10 @@ from . import text
 Row = Mapping[str, Any]
 
 # The axes that have a column of their own in each row of a replay.
-ROW_COLUMNS = {"job.collective": "collective", "job.algorithms": "algorithm", "job.sizes": "size_bytes"}
+ROW_COLUMNS = {"job.collective": "collective", "job.algorithms": "algorithm", "job.sizes": "size_bytes",
+               "workload.traffic.size": "size_bytes"}
 UNITS = {"_s": "time", "_bytes": "size", "_w": "power", "_gbps": "speed", "_flops": "FLOP/s", "error": "fraction",
-         "_share": "fraction"}
+         "_share": "fraction", "throughput": "fraction", "load": "fraction"}
 
 
 def number(row: Row, name: str) -> float | None:

@@ -14,7 +14,7 @@ namespace {
 
 std::string first_failure(const FlowSummary& summary, const LinkLoads& loads, const Network& network,
                           double rate_tolerance) {
-  const double rounding = tolerance::replay * summary.time;  // the clock's grows with the whole time
+  const double rounding = tolerance::replay * summary.end;  // the clock's grows with the whole time
   for (const LinkId link : network.fabric.links()) {
     const LinkLoad& load = loads[index(link)];
     if (load.bytes == 0 || load.bytes <= (load.busy * (1 + rate_tolerance) + rounding) * network.capacity(link))

@@ -95,8 +95,7 @@ Proved compare_timings(const Network& network, const PlacedSchedule& job, const 
 
 Proved compare_with_lockstep(const Network& network, const Job& job, const RoutingSpec& routing) {
   const PlacedSchedule* lone = job.lone_collective();
-  if (lone == nullptr || !job.delays.empty() || find_policy(routing.policy).watches_load ||
-      !is_repetitive(*lone->schedule))
+  if (lone == nullptr || !job.delays.empty() || find_policy(routing).watches_load || !is_repetitive(*lone->schedule))
     return Proved::nothing;
   const Proved proved = compare_timings(network, *lone, routing);
   return proved == Proved::times && !has_critical_links(network, *lone, routing) ? Proved::nothing : proved;

@@ -44,7 +44,7 @@ class FlowModel : public NetworkModel {
     const Observer of_progress{observer.on_progress};
     std::vector<StageResult> stages;
     stages.push_back(run_stage(job, shortcuts, std::nullopt, has_neighbours ? of_progress : observer));
-    if (has_neighbours) stages.push_back(run_stage(job, shortcuts, stages[0].first.head.time, observer));
+    if (has_neighbours) stages.push_back(run_stage(job, shortcuts, stages[0].first.head.end, observer));
     const StageResult& last = stages.back();
     const FlowSummary& reported = last.first.head;
     JobOutcome outcome{stages[0].first.head, reported, last.first.items};
@@ -53,6 +53,8 @@ class FlowModel : public NetworkModel {
 
     std::optional<double> spread =
         solvers_ == Solvers::both ? compare(job, stages, of_progress, outcome) : std::nullopt;
+    // Under a load the arrivals keep their times, and the noise of their sample outweighs any chaos.
+    if (job.program->traffic && job.program->traffic->load) return outcome;
     // Other replays are chaotic only if they are long, which `caution_of_chaos` tells at no cost.
     if (!spread && (reported.with_neighbours.link != no_link || policy().watches_load))
       spread = spread_of(job, last, of_progress);
@@ -109,7 +111,7 @@ class FlowModel : public NetworkModel {
     ReplayPlan last_plan;
   };
 
-  [[nodiscard]] const PolicyInfo& policy() const { return find_policy(setup_.routing.policy); }
+  [[nodiscard]] PolicyInfo policy() const { return find_policy(setup_.routing); }
   [[nodiscard]] bool any_neighbour_matters(const Shortcuts& shortcuts) const {
     return shortcuts.neighbours_left_out.size() < setup_.neighbours.size();
   }
@@ -230,6 +232,7 @@ EngineInfo simgrid_engine() {
       "same model, or install SimGrid and build fabricheck again";
   EngineInfo engine{"simgrid", make_flow_model<Solvers::simgrid>, simgrid_slowness, has_simgrid() ? "" : missing,
                     [] { make_simgrid_solver(); }};
+  engine.splits_flows = false;
   add_rate_tolerance_column(engine);  // for a tolerance of 0
   return engine;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/invariant.hpp"
+#include "common/text.hpp"
 #include "topology/routing/spanning_trees.hpp"
 
 namespace fabricheck {
@@ -28,6 +29,25 @@ FlowNetwork::FlowNetwork(const Network& network, const RoutingSpec& routing, std
   table_.add_slots(require_room(Count{slots} * stride_));
   slots_.resize(slots);
   if (stride_ > 1) latencies_.resize(table_.size());
+  next_check_ += table_.hop_count();
+  if (find_policy(routing).splits_flows)
+    remedy_for_size_ = is_fluid_limit(routing) ? "routing.per: flow" : "routing.policy: ecmp";
+}
+
+// The paths so far tell how long they will all be, long before they fill the memory.
+void FlowNetwork::require_memory() {
+  constexpr double bytes_per_hop = 64;  // in the table and the solver, with their room to grow
+  next_check_ = 2 * Count{table_.hop_count()};
+  Count hops = 0;
+  for (const FlowId flow : IdRange<FlowId>(0, table_.size())) hops += table_.hops(flow).size();
+  const double needed = real(hops) / real(routed_slots_) * real(slots_.size()) * bytes_per_hop;
+  if (needed <= usable_memory()) return;
+  throw bad_key(
+      remedy_for_size_.substr(0, remedy_for_size_.find(':')),
+      fmt::format(
+          "{} at once, each split over about {}, would need {:.0f} GB of memory, and there are {:.0f}; write {}",
+          counted(slots_.size(), "message"), counted(hops / routed_slots_, "link"), needed / 1e9, usable_memory() / 1e9,
+          remedy_for_size_));
 }
 
 // `path_of(i)` gives the path of the slot's flow i.
@@ -68,6 +88,10 @@ void FlowNetwork::set_paths(Slot slot, PathOf path_of) {
 void FlowNetwork::route_ranks(Slot slot, const PlacedRanks& job, std::uint32_t from, std::uint32_t to) {
   const AcceleratorId sender = job.accelerators[from];
   const AcceleratorId receiver = job.accelerators[to];
+  if (!remedy_for_size_.empty()) {
+    if (table_.hop_count() > next_check_) require_memory();
+    routed_slots_ += slots_[slot].flows == 0 ? 1U : 0U;
+  }
   slots_[slot] = {
       .from = sender, .to = receiver, .flows = static_cast<std::uint16_t>(router_.flows_between(sender, receiver))};
   try {

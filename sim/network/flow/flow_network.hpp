@@ -48,7 +48,7 @@ class FlowNetwork {
   // Call it when a flow has ended. Returns whether it was the last of its message.
   bool release(FlowId flow) {
     if (watches_load_) {
-      for (const std::uint32_t hop : table_.hops(flow)) router_.release(table_.link(hop));
+      for (const std::uint32_t hop : table_.hops(flow)) router_.release(table_.link(hop), table_.share(hop));
     }
     return is_whole() || --slots_[flow / stride_].open_flows == 0;
   }
@@ -96,6 +96,7 @@ class FlowNetwork {
   void route_by_ports(Slot slot, const Job& job, std::uint32_t from, std::uint32_t to, std::uint32_t queue);
   template <class PathOf>
   void set_paths(Slot slot, PathOf path_of);
+  void require_memory();
   void make_streams(Slot slot, double seconds);
   const std::vector<Path>& trees_of(const PlacedSchedule& job);
 
@@ -116,6 +117,8 @@ class FlowNetwork {
   std::vector<std::pair<LinkId, double>> loads_;
   std::map<const PlacedSchedule*, std::vector<Path>> trees_;  // by reduction in the switches, and then by stripe
   bool alone_is_lower_bound_ = true;
+  std::string remedy_for_size_;                      // empty unless the policy splits flows
+  Count routed_slots_ = 0, next_check_ = 1U << 20U;  // the second is in hops of the table
 };
 
 }  // namespace fabricheck

@@ -32,6 +32,8 @@ double estimate_transfers(const Schedule& schedule, bool skips_repeats, std::uin
 }
 
 double estimate_transfers(const Job& job, bool skips_repeats, const ClosedForms& isolated = {}) {
+  if (const Traffic* traffic = job.program->traffic.get())
+    return traffic->messages_within(traffic->load ? traffic->load->duration : 0);
   double transfers = real(job.program->sends());
   for (std::size_t number = 0; number < job.collectives.size(); ++number) {
     const PlacedSchedule& collective = job.collectives[number];
@@ -60,6 +62,7 @@ std::string advice_on_job(const ModelSetup& setup, const Job& job, const ReplayP
     return "Only `ring` and `nccl` on links of their own need no flows. With --set simulation.pacing=lockstep the "
            "last data-parallel collectives skip their repeated steps, but wait for the whole pipeline";
   if (has_collectives) return "Only `ring` and `nccl` on links of their own need no flows";
+  if (job.program->traffic && job.program->traffic->load) return "A shorter duration or larger messages give fewer";
   if (!job.is_lone_collective) return "A program's messages are all replayed";
   if (plan.skips_repeats || !is_repetitive(*job.lone_collective()->schedule))
     return "No step can be skipped, so only a smaller job.ranks gives fewer";
@@ -86,8 +89,11 @@ ReplayWork forecast_replay(const ModelSetup& setup, const Job& job, const Replay
   const Job* busiest = nullptr;
   for (const Job* neighbour : plan.neighbours) {
     const double period = setup.neighbour_periods[static_cast<std::size_t>(neighbour - setup.neighbours.data())];
-    const double rounds = std::max(0.0, plan.time_alone - neighbour->latest_delay()) / std::max(period, 1e-9);
-    const double transfers = rounds * estimate_transfers(*neighbour, false);
+    const double seconds = std::max(0.0, plan.time_alone - neighbour->latest_delay());
+    const Traffic* traffic = neighbour->program->traffic.get();
+    const double transfers = traffic != nullptr && traffic->load
+                                 ? traffic->messages_within(seconds)
+                                 : seconds / std::max(period, 1e-9) * estimate_transfers(*neighbour, false);
     of_neighbours += transfers;
     if (transfers <= most) continue;
     most = transfers;

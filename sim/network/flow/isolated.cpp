@@ -104,7 +104,7 @@ IsolatedCollectives find_isolated(const Network& network, const Job& job, std::s
     all.closed_forms.push_back(survey(collective, network, router, owners, all.links.emplace_back()));
 
   // Under a policy that watches the load, a flow may take any link of the network.
-  const bool watches_load = find_policy(routing.policy).watches_load;
+  const bool watches_load = find_policy(routing).watches_load;
   const auto is_private = [&](const LinkUse& use) {
     return owners.has_owner(use.link) &&
            (!watches_load || network.fabric.link_class(LinkId{use.link}).tier == Tier::scale_up);

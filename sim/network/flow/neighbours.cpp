@@ -13,7 +13,7 @@ class Meetings {
  public:
   Meetings(const Network& network, const RoutingSpec& routing, std::size_t jobs)
       : fabric_(network.fabric),
-        watches_load_(find_policy(routing.policy).watches_load),
+        watches_load_(find_policy(routing).watches_load),
         router_(network, routing),
         first_jobs_(network.capacities.size() + 1, none),
         sets_(jobs) {}
@@ -62,6 +62,10 @@ bool is_too_long_to_route(const Job& neighbour, const Job& job) {
   Count own = job.program->sends();
   for (const PlacedSchedule& each : job.collectives)
     own += each.of.times * each.schedule->dimensions().rank_channels() * each.schedule->dimensions().steps;
+  if (std::ranges::any_of(std::array{&neighbour, &job}, [](const Job* one) {
+        return one->program->traffic && one->program->traffic->pair_count() > quick;
+      }))
+    return true;
   const PlacedSchedule* theirs = neighbour.lone_collective();
   return theirs != nullptr && phases_of(*theirs->schedule).size() * theirs->schedule->dimensions().rank_channels() >
                                   std::max<Count>(quick, 4 * own);

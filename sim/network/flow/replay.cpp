@@ -168,7 +168,7 @@ FlowSummary drain(const ModelSetup& setup, const Job& job, const ReplayPlan& pla
   TrafficSource::Options options{
       {setup.simulation.pacing, plan.skips_repeats, false, std::move(isolated.closed_forms), observer.on_operation},
       plan.neighbours,
-      find_policy(setup.routing.policy).watches_load,  // since one flow's path then depends on those before it
+      find_policy(setup.routing).watches_load,  // since one flow's path then depends on those before it
       nullptr,
       plan.time_alone};
   if (observer.on_progress) options.on_progress = [&observer](double done) { observer.on_progress({.done = done}); };
@@ -191,15 +191,17 @@ void spread_over_bundles(const Network& network, LinkLoads& loads) {
 FlowSummary replay(const ModelSetup& setup, const Job& job, const ReplayPlan& plan, const Observer& observer,
                    BandwidthSolver& solver, LinkLoads& loads) {
   FlowSummary summary = drain(setup, job, plan, observer, solver, loads);
-  const PolicyInfo& policy = find_policy(setup.routing.policy);
+  const PolicyInfo policy = find_policy(setup.routing);
   if (policy.splits_flows) spread_over_bundles(setup.network, loads);
+  summary.alone_shares_ports = job.program->traffic != nullptr;
   for (const PlacedSchedule& collective : job.collectives)
     summary.alone_shares_ports |= collective.schedule->dimensions().shares_ports;
 
   const PlacedSchedule* lone = job.lone_collective();
   const bool is_rendezvous = setup.simulation.pacing == Pacing::rendezvous;
   const bool may_drift =
-      lone == nullptr || (is_rendezvous && !plan.skips_repeats && lone->schedule->dimensions().steps > 1);
+      (lone == nullptr && !job.program->traffic) ||
+      (lone != nullptr && is_rendezvous && !plan.skips_repeats && lone->schedule->dimensions().steps > 1);
   summary.may_be_chaotic = summary.any_shared && (may_drift || !plan.neighbours.empty());
   const bool has_bounds = is_rendezvous && plan.neighbours.empty() && !policy.watches_load;
   if (summary.any_shared && has_bounds && lone != nullptr && is_repetitive(*lone->schedule))

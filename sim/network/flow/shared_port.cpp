@@ -11,8 +11,7 @@ double latency_between(AcceleratorId from, AcceleratorId to, std::span<const Acc
   for (std::uint32_t flow = 0; flow < router.flows_between(from, to); ++flow) {
     const Path& path = router.route(from, to, flow, relays);
     latency = std::max(latency, path.latency);
-    if (!router.watches_load()) continue;
-    for (const LinkId link : path.links) router.release(link);
+    router.release(path);
   }
   return latency;
 }

@@ -57,11 +57,14 @@ class TransferRouter {
   // Routes one send, of a byte, from each of the program's queues to each rank that it sends to.
   template <class Visit>
   void route_sends(const Job& job, Visit visit) {
+    const auto route_one = [&](std::uint32_t from, std::uint32_t to, std::uint32_t queue = 0) {
+      flows_.dispatch(0, SendMessage{job, from, to, queue, 1});
+      show(visit, {from, to, 0, {}, flows_});
+    };
+    if (job.program->traffic) job.program->traffic->for_each_pair(route_one);
     for (std::uint32_t from = 0; from < job.program->ranks() && job.program->sends() > 0; ++from) {
-      for (const OperationList::Partner partner : job.program->list(from).partners) {
-        flows_.dispatch(0, SendMessage{job, from, partner.of(from), partner.queue, 1});
-        show(visit, {from, partner.of(from), 0, {}, flows_});
-      }
+      for (const OperationList::Partner partner : job.program->list(from).partners)
+        route_one(from, partner.of(from), partner.queue);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "collectives/workloads/traffic/columns.hpp"
 #include "sim/study/claim_checks.hpp"
 
 namespace fabricheck {
@@ -130,6 +131,10 @@ void DesignCheck::absorb_row(const PointRow& row, const std::string& seed, Algor
       result.why_unjudged = why;
     }
     return;
+  }
+  if (value_of(row.fields, column::saturated) == Value(true)) {
+    result.lacks_rows = true;
+    return violate(subject + "the load is past saturation", HUGE_VAL);
   }
   const double time = as_number(value_of(row.fields, column::simulated)).value_or(0);
   result.time = std::max(result.time, time);

@@ -24,6 +24,11 @@ using Settings = std::vector<std::pair<std::string, std::string>>;
 
 Settings settings_of(const Document& point, const SweepOrigin& origin) {
   Settings settings;
+  const NodePtr policy = value_at(point.root, "routing.policy");
+  for (const char* name : {"adaptive", "valiant", "ugal"}) {
+    if (origin.revision < 2 && policy && bare_name(policy->text) == name && !has_key(point, "routing.per"))
+      settings.emplace_back("routing.per", "flow");
+  }
   if (origin.revision > 0) return settings;
   if (origin.had_simgrid) settings.emplace_back("simulation.engine", "simgrid");
   for (const char* collective : {"all-reduce", "all-gather", "reduce-scatter"}) {
@@ -79,11 +84,13 @@ struct Change {
   bool (*affects)(const Document& point);
 };
 
-constexpr std::array changes{Change{1, "an import's servers, line rate and beta are found differently", is_imported},
-                             Change{1, "the NICs of a GOAL file pick ports", may_pick_ports},
-                             Change{1, "a cost or a power that lacks an item is empty", lacks_a_total},
-                             Change{1, "the gap terms of direct are divided differently", runs_direct},
-                             Change{1, "OSU's Transmit Size is read from a log", has_log}};
+constexpr std::array changes{
+    Change{1, "an import's servers, line rate and beta are found differently", is_imported},
+    Change{1, "the NICs of a GOAL file pick ports", may_pick_ports},
+    Change{1, "a cost or a power that lacks an item is empty", lacks_a_total},
+    Change{1, "the gap terms of direct are divided differently", runs_direct},
+    Change{1, "OSU's Transmit Size is read from a log", has_log},
+    Change{2, "an import's latencies are read, and its static routes balanced if it is no tree", is_imported}};
 
 }  // namespace
 

@@ -32,7 +32,7 @@ double estimate_cost(const Document& document) {
     const Sizing& sizing = scenario.sizing();
     const Count listed = job.placement.accelerators.size();
     const Count ranks = job.placement.ranks.value_or(listed > 0 ? listed : sizing.accelerators);
-    if (std::max(ranks, sizing.formula[Role::endpoint]) > max_graph_endpoints) return overhead;
+    if (std::max(ranks, sizing.formula.endpoints()) > max_graph_endpoints) return overhead;
 
     const bool is_plain = job.placement.kind == PlacementSpec::Kind::packed && experiment.late_ranks.empty();
     const bool skips =
@@ -42,7 +42,7 @@ double estimate_cost(const Document& document) {
     for (const Workload* workload : workloads) {
       const Algorithm& algorithm = *workload->algorithm();
       const JobShape shape = packed_shape(job.placement.groups.value_or(Groups{ranks}).size, experiment.fabric.server,
-                                          experiment.fabric.domain_size());
+                                          experiment.fabric.domain_size(), experiment.fabric.coordinates);
       if (algorithm.needs_even_domains && !shape.is_even()) return overhead;
       const auto schedule = algorithm.schedule(shape, scenario.model(), workload->size());
       const Schedule::Dimensions& dimensions = schedule->dimensions();
@@ -50,7 +50,7 @@ double estimate_cost(const Document& document) {
       const Count steps = is_short ? dimensions.steps / schedule->repeats(dimensions.steps / 2) : dimensions.steps;
       const Count sends = dimensions.shares_ports ? dimensions.max_sends : 1;
       flows += real(job.workloads.size() / workloads.size()) *
-               (real(sizing.formula[Role::endpoint]) +
+               (real(sizing.formula.endpoints()) +
                 real(ranks * steps * dimensions.channels * sends) * experiment.routing.connections);
     }
     const double engine = find_engine(simulation.engine).slowness;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "collectives/workloads/traffic/columns.hpp"
 #include "common/text.hpp"
 
 namespace fabricheck {
@@ -30,7 +31,7 @@ Record statistics_record(const Summary::Pool& pool, const Statistics& statistics
           {"p95_s", if_any(statistics.p95)},
           {"ci95_low_s", or_null(statistics.ci95_low)},
           {"ci95_high_s", or_null(statistics.ci95_high)},
-          {"ci95_note", std::string(statistics.ci95_note)}};
+          {"ci95_note", std::string(pool.is_saturated ? "past saturation at some seed" : statistics.ci95_note)}};
 }
 
 }  // namespace
@@ -63,6 +64,11 @@ void Summary::add(const PointRecord& record) {
       continue;
     }
     if (pool.samples.empty()) pool.identity = identity_of(row.fields);  // a failed row lacks the ranks
+    pool.is_saturated |= value_of(row.fields, column::saturated) == Value(true);
+    if (pool.is_saturated) {
+      pool.samples.clear();
+      continue;
+    }
     pool.samples.push_back({record.point, seeds, time_in(row.fields, column::simulated)});
     pool.predictions.push_back(time_in(row.fields, column::model));
     pool.rate_tolerance = value_of(row.fields, column::rate_tolerance);

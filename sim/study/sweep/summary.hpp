@@ -20,6 +20,7 @@ class Summary {
     std::vector<double> predictions;
     Count failed_rows = 0;
     Value rate_tolerance{};
+    bool is_saturated = false;  // at some seed, so that the times of the others would mislead
   };
 
   // The points that differ only in their seeds.

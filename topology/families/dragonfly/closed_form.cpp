@@ -89,7 +89,6 @@ Sizing size_dragonfly(const DragonflySpec& dragonfly, const FabricSpec& spec) {
   sizing.beta = {sizing.sustained.bytes_per_second * spec.efficiency};
   sizing.alpha = longest_path_latency(spec, dragonfly, group);
   sizing.figures = {{"blocking_factor", blocking}, {"max_groups", most_groups(dragonfly, group)}};
-  sizing.groups = groups;
   sizing.parameters = {{"rails", Count{1}},
                        {"switches_per_group", group.switches},
                        {"endpoints_per_switch", dragonfly.endpoints_per_switch},

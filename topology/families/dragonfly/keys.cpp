@@ -53,7 +53,6 @@ const KeyTable<DragonflySpec>& group_keys() {
     count("fabric.group.spines", &DragonflySpec::spines, "Switches with global ports").required().only_for("leaf-spine groups", is(leaf_spine)),
     count("fabric.group.links_per_pair", &DragonflySpec::links_per_pair, "Cables between two switches, or from a leaf to a spine")
         .otherwise("1").only_for("all-to-all and leaf-spine groups", std::not_fn(is(grid))),
-    count("fabric.endpoints_per_switch", &DragonflySpec::endpoints_per_switch, "Server ports on each switch that has any").required(),
     count("fabric.global_ports_per_switch", &DragonflySpec::global_ports_per_switch, "The most that may be used").required().at_least(0),
     Row("fabric.links_per_arc", KeyType::count, "Cables between each pair of groups; `auto` is the most that the global ports allow", read_links_per_arc)
         .one_of({"auto"}).at_most(max_radix).only_for("dragonflies").required()}};
@@ -67,6 +66,7 @@ void DragonflyFamily::read(KeyReader& keys, FabricSpec& spec) const {
   spec.server = read_servers(keys);
   DragonflySpec& dragonfly = spec.parameters.emplace<DragonflySpec>();
   group_keys().read(keys, dragonfly);
+  dragonfly.endpoints_per_switch = read_endpoints_per_switch(keys);
   const bool is_leaf_spine = dragonfly.shape == GroupShape::leaf_spine;
   read_hardware(keys, spec, is_leaf_spine ? std::vector<Role>{leaf_switch, spine_switch} : std::vector<Role>());
 }

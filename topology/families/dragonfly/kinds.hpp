@@ -1,4 +1,4 @@
-// The cables between the groups of a dragonfly. Imports use them too.
+// The cables between the groups of a dragonfly. Other families use them too.
 #pragma once
 
 #include "topology/kinds.hpp"
@@ -10,6 +10,6 @@ inline constexpr CableKind global_cable{.name = "global",
                                         .medium = Medium::aoc,
                                         .below = &Tier::local,
                                         .meaning = "Between groups",
-                                        .fabrics = "dragonflies and imports"};
+                                        .fabrics = "dragonflies, Slim Flies, graphs and imports"};
 
 }  // namespace fabricheck

@@ -7,45 +7,6 @@
 #include "common/text.hpp"
 
 namespace fabricheck {
-namespace {
-
-constexpr std::size_t max_row_lines = 20;
-
-// Returns whether the line ends inside quotes.
-bool add_line(std::string_view line, char separator, bool is_quoted, std::vector<std::string>& cells) {
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    if (line[i] == '"' && is_quoted && line.substr(i + 1).starts_with('"')) {
-      cells.back() += line[i++];
-    } else if (line[i] == '"' && (is_quoted || trim(cells.back()).empty())) {
-      is_quoted = !is_quoted;
-    } else if (line[i] == separator && !is_quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += line[i];
-    }
-  }
-  return is_quoted;
-}
-
-}  // namespace
-
-std::vector<std::string> split_cells(std::string_view line, char separator, LineReader& reader) {
-  std::vector<std::string> cells(1);
-  const std::size_t first_line = reader.line_number();
-  for (bool is_quoted = add_line(line, separator, false, cells); is_quoted;
-       is_quoted = add_line(line, separator, true, cells)) {
-    if (reader.line_number() - first_line + 1 == max_row_lines || !reader.next(line))
-      throw bad_input(fmt::format("a quote on line {} is not closed", first_line));
-    cells.back() += ' ';
-  }
-  for (std::string& cell : cells) {
-    std::string copy;
-    cell = std::string(trim(with_plain_blanks(cell, copy)));
-    if (cell.size() > 1 && cell[0] == '\'' && escape_csv(cell.substr(1, 1))[0] == '\'')
-      cell.erase(0, 1);  // our guard against formulas
-  }
-  return cells;
-}
 
 std::optional<std::string> speed_unit_in(std::string_view title) {
   const std::string name = lower(title);

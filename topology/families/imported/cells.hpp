@@ -1,13 +1,10 @@
-// The cells of a `cables` file, as spreadsheets hold them and people type them. Errors give the cause; callers add the
+// The speeds in a `cables` file, as spreadsheets hold them and people type them. Errors give the cause; callers add the
 // place.
 #pragma once
 
 #include "topology/families/imported/inventory.hpp"
 
 namespace fabricheck {
-
-// The cells of the row that begins with `line`. A quoted cell may go on over the reader's next lines.
-std::vector<std::string> split_cells(std::string_view line, char separator, LineReader& reader);
 
 // The unit in a title such as "Speed (Gb/s)": empty for a bare "Speed", and nothing if the title is not of a speed.
 std::optional<std::string> speed_unit_in(std::string_view title);

@@ -7,7 +7,7 @@
 #include "common/partition.hpp"
 #include "common/text.hpp"
 #include "topology/audit/bisection.hpp"
-#include "topology/audit/switch_graph.hpp"
+#include "topology/audit/distances.hpp"
 #include "topology/census.hpp"
 #include "topology/families/clos/clos.hpp"
 #include "topology/families/imported/imported_fabric.hpp"
@@ -74,12 +74,6 @@ double global_share(const Fabric& fabric) {
   return least;
 }
 
-// What the narrowest cut found gives each endpoint of one half. A fabric in pieces has no such cut.
-double bisection_share(const Fabric& fabric) {
-  const double across = from_gbps(bisection_upper_bound(fabric, SwitchGraph(fabric))).bytes_per_second;
-  return across > 0 ? across / real(fabric.endpoints().size() / 2) : HUGE_VAL;
-}
-
 // A fat tree of as many planes, whose switches all have the import's commonest number of ports.
 FabricSpec as_fat_tree(FabricSpec spec, Count endpoints) {
   spec.server = {1, spec.planes};
@@ -142,15 +136,21 @@ Servers servers_of(const ImportedFabric& imported, const FabricSpec& spec) {
 Fabric wire(const FabricSpec& spec, const std::shared_ptr<const ImportedFabric>& contents,
             const std::vector<Bandwidth>& speeds) {
   const ImportedFabric& imported = *contents;
+  const auto has_tier = [&imported](Tier tier) {
+    return std::ranges::count(imported.cables, tier, &ImportedFabric::Cable::tier) > 0;
+  };
   FabricBuilder builder(spec, servers_of(imported, spec),
                         {.isolated_rails = !imported.rails.empty(),
                          .is_designed = false,
+                         .may_be_in_pieces = true,
                          .identities = {contents, &imported.identities},
-                         .rail_of = imported.rails});
+                         .rail_of = imported.rails,
+                         .balances_routes = has_tier(Tier::local) && !has_tier(global_cable)});
   for (const Role role : imported.roles) builder.add_switch(role);
   for (std::size_t i = 0; i < imported.cables.size(); ++i) {
     const ImportedFabric::Cable& cable = imported.cables[i];
-    builder.connect(cable.ends[0], cable.ends[1], cable.tier, speeds[i], medium_of(cable, imported, spec));
+    builder.connect(cable.ends[0], cable.ends[1], cable.tier, speeds[i], medium_of(cable, imported, spec),
+                    cable.latency);
   }
   return std::move(builder).finish();
 }
@@ -178,6 +178,8 @@ LoadedFiles load_imported(FabricSpec& spec, LineReader& reader, const IsGiven& i
   const ImportedFabric& imported = *own.contents;
   LoadedFiles loaded{.notes = imported.notes};
   require_known_parts(imported, spec);
+  if (imported.has_latencies() && is_given("fabric.cable_latency"))
+    loaded.notes.emplace_back("fabric.cable_latency counts only for the cables to which the file gives no latency");
   const SettledSpeeds speeds = settle_speeds(imported, spec, is_given("fabric.link_speed.endpoint"), reader);
   spec.link_speed = speeds.commonest;
   own.speed_findings = speeds.findings;
@@ -247,12 +249,19 @@ Sizing ImportedFamily::size(const FabricSpec& spec) const {
   for (const auto& [tier, all] : speeds) sizing.tier_speeds[tier] = Bandwidth{commonest(all)};
   sizing.sustained = {commonest(speeds[Tier::endpoint]) /
                       (worst_oversubscription(fabric, leaf_switch) * worst_oversubscription(fabric, spine_switch))};
+  const SwitchGraph graph(fabric);
   const bool has_unmarked_cuts = census[Tier::local] > 0 && census[global_cable] == 0;
   sizing.sustained.bytes_per_second =
-      std::min(sizing.sustained.bytes_per_second, has_unmarked_cuts ? bisection_share(fabric) : global_share(fabric)) *
+      std::min(sizing.sustained.bytes_per_second,
+               has_unmarked_cuts
+                   ? bisection_share(fabric, from_gbps(bisection_upper_bound(fabric, graph))).bytes_per_second
+                   : global_share(fabric)) *
       real(spec.planes);
   sizing.beta = {sizing.sustained.bytes_per_second * spec.efficiency};
-  sizing.alpha = longest_path_latency(spec, census, longest_path_switches(SwitchGraph(fabric)));
+  sizing.alpha =
+      imported.has_latencies()
+          ? longest_latency(fabric, sizing.findings)
+          : longest_path_latency(spec, census, measure_distances(fabric, graph).value_or(Distances()).diameter + 1);
   return sizing;
 }
 

@@ -17,8 +17,6 @@ namespace {
 
 using Kind = Inventory::Kind;
 
-constexpr std::size_t max_speeds = 1000;
-
 class Importer {
  public:
   explicit Importer(LineReader& reader)
@@ -156,6 +154,7 @@ class Importer {
   void add_cables() {
     std::vector<double> speeds;
     std::map<Tier, std::vector<Medium>> media;
+    std::set<std::pair<double, double>> latencies;  // each with its speed
     for (const Inventory::Cable& cable : inventory_.cables) {
       if (cable.is_left_out) continue;
       const auto socket = [this](const Inventory::End& end) {
@@ -174,16 +173,19 @@ class Importer {
       if (cable.tier && (*cable.tier)->span == CableSpan::within_group) tier = Tier::local;
       if (cable.tier && (*cable.tier)->span == CableSpan::between_groups) tier = global_cable;
       const CableSpeed& speed = cable.speed;
-      imported_.cables.push_back(
-          {{socket(cable.ends[0]), socket(cable.ends[1])}, tier, speed, cable.line, cable.medium, cable.is_internal});
+      imported_.cables.push_back({{socket(cable.ends[0]), socket(cable.ends[1])},
+                                  tier,
+                                  speed,
+                                  cable.line,
+                                  cable.medium,
+                                  cable.is_internal,
+                                  cable.latency});
+      if (cable.latency) latencies.emplace(speed.gbps.value_or(0), cable.latency->seconds);
       if (cable.medium) media[tier].push_back(*cable.medium);
       if (speed.gbps) speeds.push_back(*speed.gbps);
     }
     for (const auto& [tier, all] : media) imported_.media[tier] = commonest(all);
-    if (std::set(speeds.begin(), speeds.end()).size() > max_speeds) {
-      throw bad_input(fmt::format("{}: the cables are past the limit of {} different speeds", reader_.name(),
-                                  format_count(max_speeds)));
-    }
+    require_few_kinds(reader_.name(), std::set(speeds.begin(), speeds.end()).size(), latencies.size());
   }
 
   void count_ports_by_role() {

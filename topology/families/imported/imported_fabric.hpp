@@ -15,7 +15,12 @@ struct ImportedFabric {
     std::size_t line;
     std::optional<Medium> medium;  // if the file tells
     bool is_internal;              // between the chips of a director
+    std::optional<Duration> latency;
   };
+
+  [[nodiscard]] bool has_latencies() const {
+    return std::ranges::any_of(cables, [](const Cable& cable) { return cable.latency.has_value(); });
+  }
 
   FabricIdentities identities;
   std::vector<std::uint32_t> first_endpoints;  // of each server, and then the number of endpoints

@@ -40,6 +40,10 @@ void Inventory::connect(Cable cable) {
     };
     agree(earlier.tier, cable.tier);
     agree(earlier.medium, cable.medium);
+    if (earlier.latency && cable.latency && earlier.latency->seconds != cable.latency->seconds)
+      throw error_at(cable.line, fmt::format("the cable at {} has another latency on line {}; make them agree",
+                                             describe(near), earlier.line));
+    if (cable.latency) earlier.latency = cable.latency;
     CableSpeed& speed = earlier.speed;
     if (speed.gbps && cable.speed.gbps && speed.gbps != cable.speed.gbps) {
       speed.why_unusable =
@@ -75,12 +79,6 @@ void Inventory::require_whole() const {
                 : fmt::format("whose record on line {} lacks that cable: the dump is cut short or contradicts itself",
                               far.line)));
   }
-}
-
-std::string_view with_plain_blanks(std::string_view line, std::string& copy) {
-  constexpr std::string_view no_break_space = "\u00a0";
-  if (line.find(no_break_space) == std::string_view::npos) return line;
-  return copy = replace_all(std::string(line), no_break_space, " ");
 }
 
 std::string_view in_outer_quotes(std::string_view text) {

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "common/cells.hpp"
 #include "common/ids.hpp"
 #include "common/line_reader.hpp"
 #include "topology/spec.hpp"
@@ -58,6 +59,7 @@ class Inventory {
     std::optional<Medium> medium{};
     bool is_internal = false;  // between the chips of a director
     bool is_left_out = false;
+    std::optional<Duration> latency{};
 
     [[nodiscard]] const End& far_from(std::uint32_t device) const { return ends.at(ends[0].device == device ? 1 : 0); }
   };
@@ -105,9 +107,6 @@ Inventory read_inventory(LineReader& reader);
 
 bool is_cables_header(std::string_view line);
 void read_cables_csv(LineReader& reader, Inventory& inventory);
-
-// Text that was pasted from a web page or a mail may have no-break spaces. The view holds as long as its two arguments.
-std::string_view with_plain_blanks(std::string_view line, std::string& copy);
 
 // Takes the text from the first quote to the last, since a description may have quotes of its own.
 std::string_view in_outer_quotes(std::string_view text);

@@ -9,8 +9,6 @@ const KeyTable<ImportedSpec>& import_keys() {
   using Row = KeyOf<ImportedSpec>;
   // clang-format off
   static const KeyTable<ImportedSpec> table{"Imported fabrics", {
-    Row("fabric.file", takes::file, &ImportedSpec::file, "The output of `ibnetdiscover` or `iblinkinfo`, an ibsim net file, or a list of cables")
-        .required().only_for("imported fabrics").see("imports.md#formats"),
     Row("fabric.adapters", takes::text, &ImportedSpec::adapters, "Shell patterns for the adapters that serve accelerators, such as `[\"mlx5_[0-3]\"]`")
         .otherwise("all").only_for("imported fabrics").see("imports.md#adapters"),
     Row("fabric.missing_speed", takes::speed, &ImportedSpec::missing_speed, "Of the cables to which the file gives no speed")
@@ -22,7 +20,8 @@ const KeyTable<ImportedSpec>& import_keys() {
 }  // namespace
 
 void ImportedFamily::read(KeyReader& keys, FabricSpec& spec) const {
-  import_keys().read(keys, spec.parameters.emplace<ImportedSpec>());
+  keys.require("fabric.file");
+  import_keys().read(keys, spec.parameters.emplace<ImportedSpec>(ImportedSpec{keys.file("fabric.file").value_or("")}));
   read_hardware(keys, spec);
 }
 

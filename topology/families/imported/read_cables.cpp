@@ -25,10 +25,12 @@ enum class CableColumn : std::uint8_t {
   server,
   state,
   link_type,
-  width
+  width,
+  latency
 };
-constexpr std::array<std::string_view, 11> column_names{
-    "from", "from_port", "to", "to_port", "tier", "medium", "speed_gbps", "server", "state", "link_type", "width"};
+constexpr std::array<std::string_view, 12> column_names{"from",  "from_port", "to",         "to_port",
+                                                        "tier",  "medium",    "speed_gbps", "server",
+                                                        "state", "link_type", "width",      "latency"};
 constexpr std::size_t required_columns = 4;
 
 // What other tools and sites call the required columns, as `letters_of` gives it.
@@ -41,7 +43,7 @@ struct Header {
   char separator = ',';
   std::size_t size = 0;
   std::array<std::optional<std::size_t>, column_names.size()> positions{};
-  std::string speed_unit{};
+  std::string speed_unit{}, latency_unit{};
   bool has_own_speed_title = false;
   std::string from_port_title{};  // its letters
 };
@@ -59,9 +61,10 @@ bool is_among(std::string_view text, std::string_view words) {
 
 bool is_other_title(std::string_view title, std::size_t column) { return is_among(title, other_titles.at(column)); }
 
-// Our title for a column that says whether a cable is up, or how wide it is. Any other title is only reduced to
-// letters.
+// Our title for a column that says whether a cable is up, how wide it is or how long it takes. Any other title is only
+// reduced to letters.
 std::string own_title(std::string_view title) {
+  if (latency_unit_in(title)) return "latency";
   if (is_among(title, "status linkstate linkstatus portstate portstatus cablestate cablestatus operstate operstatus"))
     return "state";
   return is_among(title, "linkwidth activewidth linkwidthactive lanes") ? "width" : letters_of(title);
@@ -129,6 +132,8 @@ Header read_header(std::vector<std::string> titles, char separator, Inventory& i
 
   const std::optional<std::size_t>& speeds = header.positions.at(index(CableColumn::speed));
   if (speeds) header.speed_unit = speed_unit_in(titles[*speeds]).value_or("Gbps");
+  if (const auto& latencies = header.positions.at(index(CableColumn::latency)))
+    header.latency_unit = latency_unit_in(titles[*latencies]).value_or("");
   if (!speeds) inventory.no_speeds = inventory.placed("the file has no column speed_gbps");
   for (const std::size_t i : unknown) {
     report_unknown(titles[i], header, inventory);
@@ -186,6 +191,8 @@ std::optional<CableRow> read_row(const std::vector<std::string>& cells, const He
   for (const CableRow::End& end : row.ends) {
     if (end.device.empty() || end.port.empty()) throw bad_input("a cable needs a name and a port at each end");
   }
+  if (const std::string latency = cell(CableColumn::latency); !latency.empty())
+    row.cable.latency = latency_in_cell(latency, header.latency_unit);
   row.cable.medium = named(cell(CableColumn::medium), media);
   try {
     row.cable.speed = speed_in_cell(cell(CableColumn::speed), header.speed_unit);

@@ -1,14 +1,15 @@
-// Adaptive routing: when a flow starts, it takes the path between its two switches whose busiest link has the fewest
-// flows for its capacity, and the first such on a tie. It knows every link's load at once, and never moves afterwards.
+// Adaptive routing keeps to minimal paths. Its fluid limit gives each of them what it can carry.
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "topology/routing/policy.hpp"
+#include "topology/routing/spread.hpp"
 
 namespace fabricheck {
 namespace {
 
+// When a flow starts, it takes the path between its two switches whose busiest link has the fewest flows for its
+// capacity, and the first such on a tie. It knows every link's load at once, and never moves afterwards.
 class Adaptive : public HopPolicy {
  public:
   RouteHeader start(RouteState& route, const Congestion& congestion) override {
@@ -54,6 +55,11 @@ class Adaptive : public HopPolicy {
 
 }  // namespace
 
-PolicyInfo adaptive_policy() { return {.name = "adaptive", .make = make_policy<Adaptive>, .watches_load = true}; }
+PolicyInfo adaptive_policy() {
+  return {.name = "adaptive",
+          .make = make_policy<Adaptive>,
+          .watches_load = true,
+          .fluid_limit = {make_policy<MinimalSpread<Spreader::Split::by_max_flow>>}};
+}
 
 }  // namespace fabricheck

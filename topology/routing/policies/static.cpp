@@ -1,4 +1,5 @@
-// Static routing: at each switch the family's deterministic hop, which depends on the destination alone.
+// Static routing: at each switch the family's deterministic hop or the balanced one, which depends on the destination
+// alone.
 #include "topology/routing/policy.hpp"
 
 namespace fabricheck {
@@ -13,6 +14,6 @@ class Static : public HopPolicy {
 
 }  // namespace
 
-PolicyInfo static_policy() { return {.name = "static", .make = make_policy<Static>}; }
+PolicyInfo static_policy() { return {.name = "static", .make = make_policy<Static>, .takes_static_routes = true}; }
 
 }  // namespace fabricheck

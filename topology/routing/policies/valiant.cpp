@@ -1,4 +1,4 @@
-// Valiant routing: every flow between groups takes its pair's detour. Real switches draw per packet.
+// Valiant routing: every packet takes a detour or, if the choice is made for each flow, all of a pair's take the same.
 #include "topology/routing/detour.hpp"
 
 namespace fabricheck {
@@ -8,11 +8,16 @@ class Valiant : public DetourPolicy {
  public:
   using DetourPolicy::DetourPolicy;
 
-  RouteHeader start(RouteState& route, const Congestion& /*congestion*/) override { return {detour(route)}; }
+  RouteHeader start(RouteState& route, const Congestion& /*congestion*/) override { return detour(route); }
 };
 
 }  // namespace
 
-PolicyInfo valiant_policy() { return {.name = "valiant", .make = make_policy<Valiant>, .require = Valiant::require}; }
+PolicyInfo valiant_policy() {
+  return {.name = "valiant",
+          .make = make_policy<Valiant>,
+          .takes_static_routes = true,
+          .fluid_limit = {make_policy<DetourSpread>}};
+}
 
 }  // namespace fabricheck
