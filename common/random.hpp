@@ -19,7 +19,7 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
 constexpr std::uint64_t hash_with(std::uint64_t hash, std::uint64_t value) { return scramble(hash ^ scramble(value)); }
 
 // One seed gives each of these a sequence of its own.
-enum class Stream : std::uint64_t { routing = 1, placement, faults, traffic };
+enum class Stream : std::uint64_t { routing = 1, placement, faults, traffic, marking };
 
 constexpr std::uint64_t stream_seed(std::uint64_t seed, Stream stream) {
   return hash_with(scramble(seed), static_cast<std::uint64_t>(stream));

@@ -91,7 +91,7 @@ struct TrafficTally {
   double bytes = 0;  // that were delivered; under a load, between its warm-up and its duration
   double mean = 0, slowdown_mean = 0, slowdown_p99 = 0;
   std::array<double, quantile_count> quantiles{};  // of the completion times
-  bool has_backlog = false;                        // at the end of the duration, messages still waited their turn
+  bool has_backlog = false;                        // the network did not keep up with the load
 };
 
 }  // namespace fabricheck

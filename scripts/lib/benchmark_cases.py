@@ -105,6 +105,27 @@ GRAPHS = {
     "A tenth as many": [*UNDER_LOAD, "workload.traffic.duration=1.024ms"],
 }
 
+
+def packet_shift(ports: int, size: int, *settings: str) -> tuple[list[str], int]:
+    """Each host of a full tree of three tiers sends halfway round. It gives the packet hops too."""
+    hosts = ports**3 // 4
+    cables = "{endpoint: 500ns, leaf_spine: 500ns, spine_core: 500ns}"
+    return [*tree(hosts, ports=ports), "fabric.tiers=3", "fabric.nic_latency=0ns", f"fabric.cable_latency={cables}",
+            "fabric.packets={header: 64, buffer: 260KiB}", "simulation.engine=packet", "routing.policy=spray",
+            *traffic(f"pattern: shift, by: {hosts // 2}, size: {size}"), *settings], hosts * size // 4096 * 6
+
+
+# These are timed against the first.
+PACKETS = {
+    "128 hosts, 64 MiB, `spray`": packet_shift(8, 64 << 20),
+    "1,024 hosts, 8 MiB, `spray`": packet_shift(16, 8 << 20),
+    "8,192 hosts, 2 MiB, `spray`": packet_shift(32, 2 << 20),
+    "128 hosts, 256 MiB, `spray`": packet_shift(8, 256 << 20),
+    "1,024 hosts, 8 MiB, `adaptive`": packet_shift(16, 8 << 20, "routing.policy=adaptive"),
+    "1,024 hosts, 8 MiB, ECMP, PFC and DCQCN": packet_shift(
+        16, 8 << 20, ECMP, "fabric.packets={preset: roce, congestion_control: dcqcn}"),
+}
+
 # Built-in algorithms written as formulas, each with the job on which the two are timed.
 TWINS = {
     "ring": ("[{steps: p-1, to: 'mod(r+1, p)', bytes: m/p, reduce: true}, {steps: p-1, to: 'mod(r+1, p)', bytes: m/p}]",

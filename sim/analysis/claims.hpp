@@ -24,6 +24,7 @@ struct ClaimCheck {
   std::optional<std::size_t> row;  // of the results or predictions; a claim about the fabric has none
   std::optional<double> value;     // empty if the formula names a count of the graph, and this command builds none
   std::optional<double> ours;      // empty if this command does not find that figure
+  bool is_saturated = false;       // the row lacks it, since the load is too high
 
   // ours / value - 1, as for our own prediction.
   [[nodiscard]] std::optional<double> error() const;

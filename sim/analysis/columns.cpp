@@ -60,7 +60,8 @@ Columns common_columns(bool is_collective, bool has_sizes) {
       {.name = column::model, .is_predicted = true, .display = time_display(30, "predicted", column::model)},
       {.name = column::simulated, .display = time_display(40, "simulated", column::simulated)},
       {.name = column::error, .display = number_display(50, "error", column::error, format_percent)}};
-  for (std::size_t term = 0; term < gap_names.size(); ++term) columns.push_back({column::gap(term)});
+  for (std::size_t term = 0; term < static_cast<std::size_t>(Gap::packets); ++term)
+    columns.push_back({column::gap(term)});
   columns.insert(
       columns.end(),
       {{.name = column::verdict, .is_text = true, .display = {{70, {"verdict", Table::Align::left}, row_verdict_cell}}},

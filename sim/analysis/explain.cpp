@@ -87,8 +87,33 @@ std::string why_schedule_differs(const ResultRow& row) {
       gap > 0 ? "low" : "high", format_seconds(prediction.time + gap), format_seconds(prediction.time));
 }
 
-Reason cause_of(Gap term, const ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary,
-                const Fabric& fabric) {
+Reason why_packets_differ(const PacketSummary& packets, bool costs, const Fabric& fabric) {
+  if (!costs) return {"packets take turns at each output, and that favours this job more than max-min sharing does"};
+  if (packets.buffer_needed > 0) {
+    return {fmt::format("{} waits for credits, since its buffer is smaller than the {} bytes of a round trip",
+                        fabric.name(packets.root), format_count(packets.buffer_needed)),
+            packets.root};
+  }
+  std::vector<std::string> reasons;
+  if (packets.root != no_link) {
+    reasons.push_back(fmt::format("back-pressure from {}, the root of the congestion, held up {}",
+                                  fabric.name(packets.root), counted(packets.links_held_up, "link")));
+  }
+  if (packets.marks > 0) {
+    reasons.push_back(fmt::format("DCQCN slowed the senders after {}, most of all at {}",
+                                  counted(packets.marks, "mark"), fabric.name(packets.most_marked)));
+  }
+  if (!reasons.empty()) return {join(reasons, "; and "), packets.root != no_link ? packets.root : packets.most_marked};
+  if (packets.fullest == no_link)
+    return {"no switch had a queue, but packets have headers, take turns at their senders, and are passed on whole"};
+  return {fmt::format("packets wait in queues; the longest, at {}, reached {} bytes", fabric.name(packets.fullest),
+                      format_count(packets.peak_queue)),
+          packets.fullest};
+}
+
+Reason cause_of(Gap term, const ResultRow& row, const JobOutcome& outcome, const Fabric& fabric) {
+  const ReplaySummary& quiet = outcome.quiet;
+  const ReplaySummary& summary = outcome.summary;
   const bool costs = row.gap(term) > 0;
   switch (term) {
     case Gap::schedule:
@@ -108,6 +133,8 @@ Reason cause_of(Gap term, const ResultRow& row, const ReplaySummary& quiet, cons
         return slow_link("the channels share links that are slower than the rest; the busiest of them", quiet.slow,
                          fabric);
       return shared_link("the job's own flows share links", quiet.shared, row, fabric);
+    case Gap::packets:
+      return why_packets_differ(outcome.packets.value_or(PacketSummary()), costs, fabric);
     case Gap::neighbours:
       break;
   }
@@ -140,8 +167,7 @@ std::string reasons_for(double gap, const Caveats& caveats) {
   return join(reasons, "; and ");
 }
 
-void explain_gaps(ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary, const Fabric& fabric,
-                  double tolerance) {
+void explain_gaps(ResultRow& row, const JobOutcome& outcome, const Fabric& fabric, double tolerance) {
   const Basis basis = row.workload().basis();
   std::vector<std::string> effects;
   double largest = 0, largest_with_link = 0;
@@ -155,17 +181,17 @@ void explain_gaps(ResultRow& row, const ReplaySummary& quiet, const ReplaySummar
     if (term == Gap::schedule && basis == Basis::catalogue && !row.prediction.allows(gap))
       continue;  // no caveat explains a defect
     largest = std::max(largest, std::fabs(gap));
-    const Reason reason = cause_of(term, row, quiet, summary, fabric);
+    const Reason reason = cause_of(term, row, outcome, fabric);
     if (reason.link != no_link && gap > largest_with_link) {
       largest_with_link = gap;
       row.blamed = reason.link;
       row.blamed_name = fabric.name(reason.link);
     }
     effects.push_back(fmt::format("{} {}{} {}", gap_names.at(i), gap > 0 ? "add" : "save",
-                                  term == Gap::neighbours ? "" : "s", format_seconds(std::fabs(gap), 3)));
+                                  term >= Gap::neighbours ? "" : "s", format_seconds(std::fabs(gap), 3)));
     row.remarks.push_back({Remark::Kind::cause, effects.back() + ": " + reason.text, std::string(gap_names.at(i))});
   }
-  caution_of_bursts(row, summary, fabric);
+  caution_of_bursts(row, outcome.summary, fabric);
   if (row.verdict() == Verdict::match && largest > 2 * std::fabs(row.simulated - row.prediction.time)) {
     row.remarks.push_back(
         {Remark::Kind::cancellation, "it is a match in which large terms cancel: " + join(effects, ", ")});

@@ -9,8 +9,6 @@ namespace fabricheck {
 std::string reasons_for(double gap, const Caveats& caveats);
 
 // Adds a sentence for each large term of the row's gap, and for a user's formula that is out by more than `tolerance`.
-// `quiet` is the replay without the neighbours.
-void explain_gaps(ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary, const Fabric& fabric,
-                  double tolerance);
+void explain_gaps(ResultRow& row, const JobOutcome& outcome, const Fabric& fabric, double tolerance);
 
 }  // namespace fabricheck

@@ -134,7 +134,8 @@ void LoadMap::fold_groups(const Fabric& fabric) {
   const std::size_t run = is_folded ? run_length(in_plane, 1, max_in_tier / planes) : 1;
   for (std::size_t group = 0; group < groups.size(); ++group) {
     const std::size_t last = std::min(group + run, group - group % in_plane + in_plane) - 1;
-    const std::string label = last == group ? fmt::format("g{}", group) : fmt::format("g{}–{}", group, last);
+    const std::string label = (has_groups(fabric) ? "g" : "") +
+                              (last == group ? fmt::format("{}", group) : fmt::format("{}–{}", group, last));
     if (is_folded && group % in_plane % run == 0) nodes.push_back({"", "group", label});
     for (const VertexId vertex : groups[group]) {
       if (!is_folded) nodes.push_back({"", "switch", label});

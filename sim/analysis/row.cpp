@@ -12,7 +12,8 @@ namespace {
 
 void fail(ResultRow& row, const std::string& why) { row.remarks.push_back({Remark::Kind::failure, why}); }
 
-void require_audit(ResultRow& row, const ReplaySummary& summary, const std::string& whose) {
+template <class Summary>
+void require_audit(ResultRow& row, const Summary& summary, const std::string& whose) {
   if (summary.audit_failure[0] != '\0') fail(row, whose + " failed: " + summary.audit_failure.data());
 }
 
@@ -29,8 +30,8 @@ void require_declared_gap(ResultRow& row) {
                         time(least), least == most ? "" : " to " + time(most)));
 }
 
-void compare_with_prediction(ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary, double tolerance,
-                             const Fabric& fabric) {
+void compare_with_prediction(ResultRow& row, const JobOutcome& outcome, double tolerance, const Fabric& fabric) {
+  const ReplaySummary& quiet = outcome.quiet;
   const ReferenceTimes& reference = quiet.reference;
   const std::array<double, gap_names.size() + 1> timings{row.prediction.time,
                                                          reference[ReferenceTimes::ideal],
@@ -38,7 +39,8 @@ void compare_with_prediction(ResultRow& row, const ReplaySummary& quiet, const R
                                                          reference[ReferenceTimes::alone],
                                                          reference[ReferenceTimes::alone_and_late],
                                                          quiet.time,
-                                                         summary.time};
+                                                         outcome.summary.time,
+                                                         row.simulated};
   for (std::size_t i = 0; i < row.gaps.size(); ++i) {
     const double gap = timings.at(i + 1) - timings.at(i);
     row.gaps.at(i) = std::fabs(gap) < tolerance::rounding * timings.at(i) ? 0 : gap;  // rounding is no cause
@@ -46,11 +48,10 @@ void compare_with_prediction(ResultRow& row, const ReplaySummary& quiet, const R
 
   row.is_match = std::fabs(row.simulated - row.prediction.time) <= tolerance * row.prediction.time;
   require_declared_gap(row);
-  explain_gaps(row, quiet, summary, fabric, tolerance);
+  explain_gaps(row, outcome, fabric, tolerance);
 }
 
-ReplayFacts facts_of(const ResultRow& row, const ReplaySummary& quiet, const ReplaySummary& summary,
-                     const Fabric& fabric) {
+ReplayFacts facts_of(const ResultRow& row, const ReplaySummary& quiet, const Execution& summary, const Fabric& fabric) {
   ReplayFacts facts{.time = row.simulated,
                     .lateness = row.gap(Gap::late),
                     .traffic = quiet.traffic,
@@ -59,6 +60,19 @@ ReplayFacts facts_of(const ResultRow& row, const ReplaySummary& quiet, const Rep
                     .tally = summary.tally};
   if (quiet.in_network.link != no_link) facts.busiest_tier = name_of(fabric.link_class(quiet.in_network.link).tier);
   return facts;
+}
+
+void add_packet_fields(ResultRow& row, const JobOutcome& outcome, const Value& flow_time, const Fabric& fabric) {
+  const PacketSummary packets = outcome.packets.value_or(PacketSummary());
+  append(row.fields, {{column::flow, flow_time},
+                      {column::packet_hops, packets.hops},
+                      {column::peak_queue, packets.peak_queue},
+                      {column::stalled, packets.stalled},
+                      {column::pauses, packets.pauses},
+                      {column::ecn_marks, packets.marks}});
+  row.queues = outcome.queues;
+  for (const LinkId link : row.queues.links) row.queue_names.push_back(fabric.name(link));
+  require_audit(row, packets, "the audit of the packets");
 }
 
 }  // namespace
@@ -72,28 +86,33 @@ Verdict ResultRow::verdict() const {
   return is_match ? Verdict::match : Verdict::explained;
 }
 
-ResultRow check_row(const Prediction& prediction, const JobContext& context, const ReplaySummary& quiet,
-                    const ReplaySummary& summary, std::string engine, double tolerance, const Fabric& fabric) {
+ResultRow check_row(const Prediction& prediction, const JobContext& context, const JobOutcome& outcome,
+                    std::string engine, double tolerance, const Fabric& fabric) {
+  const ReplaySummary& quiet = outcome.quiet;
+  const ReplaySummary& summary = outcome.summary;
+  const Execution& reported = outcome.packets ? static_cast<const Execution&>(*outcome.packets) : summary;
   ResultRow row;
   row.prediction = prediction;
   row.engine = std::move(engine);
-  row.simulated = summary.time;
-  row.fastest_group = summary.fastest_group;
+  row.simulated = reported.time;
+  row.fastest_group = reported.fastest_group;
   row.port_bound = quiet.port.seconds();
-  row.transfers = summary.transfers;
-  row.transfers_replayed = summary.transfers_replayed;
+  row.transfers = reported.transfers;
+  row.transfers_replayed = reported.transfers_replayed;
   row.peak_flows = summary.peak_flows;
   if (summary.bottleneck.link != no_link) row.bottleneck = fabric.name(summary.bottleneck.link);
+  const bool saturates_flows = prediction.time == never || quiet.tally.has_backlog || summary.tally.has_backlog;
+  if (outcome.packets) add_packet_fields(row, outcome, saturates_flows ? Value() : Value(summary.time), fabric);
 
-  if (prediction.time == never || quiet.tally.has_backlog || summary.tally.has_backlog) {
+  if (saturates_flows || reported.tally.has_backlog) {
     row.simulated = never;
     row.is_match = false;
   } else {
-    compare_with_prediction(row, quiet, summary, tolerance, fabric);
-    if (summary.tally.messages > 0)
-      row.completion_times.assign(summary.tally.quantiles.begin(), summary.tally.quantiles.end());
+    compare_with_prediction(row, outcome, tolerance, fabric);
+    if (reported.tally.messages > 0)
+      row.completion_times.assign(reported.tally.quantiles.begin(), reported.tally.quantiles.end());
   }
-  prediction.workload->report(prediction, context, facts_of(row, quiet, summary, fabric), row);
+  prediction.workload->report(prediction, context, facts_of(row, quiet, reported, fabric), row);
   require_audit(row, summary, "the audit");
   if (quiet.audit_failure != summary.audit_failure) require_audit(row, quiet, "the audit without the neighbours");
   return row;

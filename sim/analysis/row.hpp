@@ -8,7 +8,7 @@
 #include "collectives/workloads/workload.hpp"
 #include "common/instant.hpp"
 #include "sim/analysis/verdict.hpp"
-#include "sim/network/summary.hpp"
+#include "sim/network/model.hpp"
 #include "topology/fabric.hpp"
 
 namespace fabricheck {
@@ -44,9 +44,9 @@ struct EdgeLoad {
 };
 
 // The terms of simulated minus predicted, in the order in which the check adds reality.
-enum class Gap : std::uint8_t { schedule, latency, bandwidth, late, contention, neighbours };
-inline constexpr std::array<std::string_view, 6> gap_names{"schedule", "latency",    "bandwidth",
-                                                           "late",     "contention", "neighbours"};
+enum class Gap : std::uint8_t { schedule, latency, bandwidth, late, contention, neighbours, packets };
+inline constexpr std::array<std::string_view, 7> gap_names{"schedule",   "latency",    "bandwidth", "late",
+                                                           "contention", "neighbours", "packets"};
 
 // One workload, replayed and checked. Its fields are those that the workload and the network model add after the
 // replay.
@@ -64,6 +64,8 @@ struct ResultRow : Row {
   std::string blamed_name;
   Timeline timeline;
   std::vector<double> completion_times;  // of traffic, at the fractions of `TrafficTally`
+  QueueHistory queues;
+  std::vector<std::string> queue_names;  // of its links
   std::vector<EdgeLoad> edge_loads;      // on the result's load map; only at an algorithm's largest size
 
   [[nodiscard]] const Workload& workload() const { return *prediction.workload; }
@@ -72,8 +74,7 @@ struct ResultRow : Row {
   [[nodiscard]] Verdict verdict() const;  // any failure among its remarks makes it a mismatch
 };
 
-// `quiet` is the replay without the neighbours; where there are none it is `summary` again.
-ResultRow check_row(const Prediction& prediction, const JobContext& context, const ReplaySummary& quiet,
-                    const ReplaySummary& summary, std::string engine, double tolerance, const Fabric& fabric);
+ResultRow check_row(const Prediction& prediction, const JobContext& context, const JobOutcome& outcome,
+                    std::string engine, double tolerance, const Fabric& fabric);
 
 }  // namespace fabricheck

@@ -48,14 +48,15 @@ class JobExecutor {
 
   void end(Slot slot) {
     GroupExecutor* const group = group_at(slot);
-    if (group == nullptr) return traffic ? traffic->end(slot) : program.end_send(queue_at(slot));
+    if (group == nullptr)
+      return traffic ? traffic->end(slot) : program.end_send(program.let_send_leave(queue_at(slot)));
     group->executor.end(slot - group->first_slot);
     make_due(*group);
   }
 
   // The time at which something can next move without any message ending first.
   [[nodiscard]] double next_time(double now) const {
-    if (!due_.empty()) return now;
+    if (!due_.empty() || !program.heads.empty()) return now;
     return traffic ? traffic->next_time(now) : std::min(reduction_timers_.next_time(), program.next_time(now));
   }
 

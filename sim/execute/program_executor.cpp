@@ -233,11 +233,11 @@ void ProgramExecutor::charge(QueueId queue, const ReferenceTimes& cost) {
   send.reference = queues_[queue].free_at = later(send.reference, queues_[queue].free_at) + cost;
 }
 
-void ProgramExecutor::end_send(QueueId queue) {
+ActivityId ProgramExecutor::let_send_leave(QueueId queue) {
   FABRICHECK_DEBUG_ASSERT(queues_[queue].head != none);
   const ActivityId id = std::exchange(queues_[queue].head, activities_[queues_[queue].head].next_in_queue);
   if (queues_[queue].head != none) heads.push_back(queue);
-  arrived_.push_back(id);
+  return id;
 }
 
 void ProgramExecutor::arrive(ActivityId send) {

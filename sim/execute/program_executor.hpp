@@ -80,7 +80,10 @@ class ProgramExecutor {
 
   // Adds to the reference times what the send at the head of the queue costs from when it got there.
   void charge(QueueId queue, const ReferenceTimes& cost);
-  void end_send(QueueId queue);
+
+  // The send at the head of the queue has left it, and then has arrived.
+  ActivityId let_send_leave(QueueId queue);
+  void end_send(ActivityId send) { arrived_.push_back(send); }
 
   // Collects the members of a collective. Gives nothing until the last has entered, and then all of them by position.
   std::span<const ActivityId> gather(const CollectiveEntry& entry);

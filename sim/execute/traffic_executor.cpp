@@ -41,11 +41,13 @@ void TrafficExecutor::advance(double now, std::vector<Slot>& ready) {
   for (const Slot slot : arrived_) {
     const std::uint32_t rank = slots_[slot].message.from;
     if (!loops_) measure(slots_[slot], now);
+    slots_[slot].message.bytes = 0;
     free_.push_back(slot);
     --senders_[rank].under_way;
     if (std::exchange(senders_[rank].is_held, false)) starts_.push(now, rank);
   }
   arrived_.clear();
+  while (next_count_ <= end_of_instant(now)) take_count();
   if (loops_ && is_finished()) begin_round(now);
   while (starts_.next_time() <= end_of_instant(now))
     starts_.pop([&](std::uint32_t rank) { start_due(rank, now, ready); });
@@ -96,10 +98,27 @@ void TrafficExecutor::charge(Slot slot, const ReferenceTimes& cost) {
   }
 }
 
+void TrafficExecutor::take_count() {
+  const Traffic::Load load = load_.value_or(Traffic::Load());
+  const bool is_last = next_count_ == load.duration;
+  tally_.bytes += is_last ? count_bytes() : -count_bytes();
+  next_count_ = is_last ? HUGE_VAL : load.duration;
+  for (const UnderWay& slot : slots_) squares_ += real(slot.message.bytes) * real(slot.message.bytes);
+}
+
+// Whether the bytes under way grew by more than chance, and a run that is long enough to be steady, can explain.
+bool TrafficExecutor::falls_behind(double predicted) const {
+  constexpr double part_of_offered = 0.05, deviations = 4, steady_after = 2;
+  const double growth = counted_bytes_ - tally_.bytes;
+  return load_ && load_->warmup >= steady_after * predicted &&
+         growth > std::max(part_of_offered * counted_bytes_, deviations * std::sqrt(squares_));
+}
+
 void TrafficExecutor::measure(const UnderWay& ended, double now) {
   ++ended_;
-  if (!load_ || (now >= load_->warmup && now < load_->duration)) tally_.bytes += real(ended.message.bytes);
+  ended_bytes_ += real(ended.message.bytes);
   if (!counts(ended.message)) return;
+  counted_bytes_ += real(ended.message.bytes);
   const double time = times_.emplace_back(now - ended.message.start);
   slowdowns_.push_back(ended.alone > 0 ? time / ended.alone : 1);
 }
@@ -111,6 +130,8 @@ void TrafficExecutor::report(Execution& execution) {
     if (port.least_latency[ReferenceTimes::ideal] < never)
       reference_ = later(reference_, port.busy_until + port.least_latency);
   }
+  if (!load_ || next_count_ != never) tally_.bytes += load_ && next_count_ == load_->warmup ? 0 : ended_bytes_;
+  tally_.has_backlog = tally_.has_backlog || falls_behind(reference_[ReferenceTimes::alone] / real(times_.size()));
   execution.tally = tally_;
   execution.reference = reference_;
   if (times_.empty()) return;

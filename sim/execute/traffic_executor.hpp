@@ -29,13 +29,17 @@ class TrafficExecutor {
   void charge(Slot slot, const ReferenceTimes& cost);
   void end(Slot slot) { arrived_.push_back(slot); }
 
-  [[nodiscard]] double next_time(double now) const { return arrived_.empty() ? starts_.next_time() : now; }
+  [[nodiscard]] double next_time(double now) const {
+    return arrived_.empty() ? std::min(starts_.next_time(), next_count_) : now;
+  }
   [[nodiscard]] bool is_finished() const { return senders_left_ == 0 && free_.size() == slots_.size(); }
   [[nodiscard]] std::uint32_t slot_count() const { return narrow(slots_.size()); }
   [[nodiscard]] double progress() const { return std::min(1.0, real(ended_) / expected_); }
 
   // Fills in the time, the reference times and the tally, once it has finished.
   void report(Execution& execution);
+
+  std::function<double()> count_bytes = [this] { return ended_bytes_; };
 
  private:
   struct UnderWay {
@@ -59,6 +63,8 @@ class TrafficExecutor {
   void begin_round(double now);
   void fetch_next(std::uint32_t rank);
   void start_due(std::uint32_t rank, double now, std::vector<Slot>& ready);
+  void take_count();
+  [[nodiscard]] bool falls_behind(double predicted) const;
   void measure(const UnderWay& ended, double now);
   [[nodiscard]] double delay_of(std::uint32_t rank) const { return job_.delays.empty() ? 0 : job_.delays[rank]; }
   [[nodiscard]] bool counts(const Traffic::Message& message) const {
@@ -79,6 +85,9 @@ class TrafficExecutor {
   ReferenceTimes reference_;
   std::vector<double> times_, slowdowns_;
   TrafficTally tally_;
+  double next_count_ = load_ && !loops_ ? load_->warmup : never;  // of the bytes, at the warm-up and the duration
+  double ended_bytes_ = 0, counted_bytes_ = 0;
+  double squares_ = 0;  // of the sizes of the messages under way at both counts
 };
 
 }  // namespace fabricheck

@@ -56,10 +56,28 @@ void TrafficSource::put_in_order(JobExecutor& job) {
   });
 }
 
+JobExecutor& TrafficSource::job_of(Slot slot) const {
+  return **std::find_if(jobs_.rbegin(), jobs_.rend(), [slot](const auto& job) { return job->first_slot <= slot; });
+}
+
 void TrafficSource::deliver_to_neighbour(Slot slot) {
-  JobExecutor& job =
-      **std::find_if(jobs_.rbegin(), jobs_.rend(), [slot](const auto& other) { return other->first_slot <= slot; });
+  JobExecutor& job = job_of(slot);
   job.end(slot - job.first_slot);
+}
+
+bool TrafficSource::is_of_queue(Slot slot) const {
+  JobExecutor& job = job_of(slot);
+  return !job.traffic && job.group_at(slot - job.first_slot) == nullptr;
+}
+
+TrafficSource::Departure TrafficSource::depart(Slot slot) {
+  JobExecutor& job = job_of(slot);
+  return {&job, job.program.let_send_leave(job.queue_at(slot - job.first_slot))};
+}
+
+void TrafficSource::arrive(const Departure& departure) {
+  if (departure.job == &own_) ++delivered_;
+  departure.job->program.end_send(departure.send);
 }
 
 void TrafficSource::report_progress(double now) {

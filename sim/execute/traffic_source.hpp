@@ -62,6 +62,20 @@ class TrafficSource {
     own_.end(slot);
   }
 
+  // A program's send may leave its queue, and so free its slot, before it arrives. These two then replace `deliver`.
+  struct Departure {
+    JobExecutor* job;
+    ActivityId send;
+  };
+  [[nodiscard]] bool is_of_queue(Slot slot) const;
+  Departure depart(Slot slot);
+  void arrive(const Departure& departure);
+
+  // For the throughput under a load: how to ask for the job's bytes that have arrived, also of unfinished messages.
+  void count_bytes_with(std::function<double()> count) {
+    if (own_.traffic) own_.traffic->count_bytes = std::move(count);
+  }
+
   // Whether the job has ended. Its neighbours never do.
   [[nodiscard]] bool is_finished() const { return own_.is_finished(); }
   [[nodiscard]] Execution execution(double end) const;
@@ -165,6 +179,7 @@ class TrafficSource {
   }
   [[nodiscard]] bool is_of_lone(Slot slot) const { return lone_ != nullptr && is_own(slot); }
   void put_in_order(JobExecutor& job);
+  [[nodiscard]] JobExecutor& job_of(Slot slot) const;
   void deliver_to_neighbour(Slot slot);
   void report_progress(double now);
 

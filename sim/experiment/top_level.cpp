@@ -94,8 +94,8 @@ const KeyTable<SimulationKeys>& simulation_keys() {
   };
   // clang-format off
   static const KeyTable<SimulationKeys> table{"Simulation", {
-    with_choices_shown(Row("simulation.engine", takes::choice, &SimulationSpec::engine, "What drains the flows; `both` compares the two")
-        .named_in(engine_catalogue()).by_default("flow").see("simgrid.md")),
+    with_choices_shown(Row("simulation.engine", takes::choice, &SimulationSpec::engine, "The network model; `both` compares `flow` with `simgrid`")
+        .named_in(engine_catalogue()).by_default("flow").see("packets.md#flows-or-packets")),
     Row("simulation.pacing", pacing_names, &SimulationSpec::pacing, "Whether a step waits for its two ends or for every rank").by_default("rendezvous"),
     Row("simulation.fast_forward", takes::flag, &SimulationSpec::fast_forward, "Skip repeated steps where that provably changes nothing").by_default("true"),
     Row("simulation.tolerance", takes::tolerance, &SimulationSpec::tolerance, "The relative error that still counts as a match").by_default("1e-6"),
@@ -129,6 +129,9 @@ void read_simulation(KeyReader& keys, Experiment& experiment) {
     if (engine.read != nullptr) engine.read(keys, simulation);
   }
   experiment.simulation = simulation;
+  // An engine may have given this key another default.
+  if (!keys.has_failed("fabric.efficiency"))
+    experiment.fabric.efficiency = keys.number("fabric.efficiency").value_or(1);
   if (!find_engine(simulation.engine).splits_flows && is_fluid_limit(experiment.routing)) {
     keys.fail("routing.policy", "SimGrid cannot split a flow, as " + experiment.routing.policy +
                                     " does by default; write routing.per: flow, or simulation.engine: flow");

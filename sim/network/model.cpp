@@ -32,7 +32,11 @@ std::string JobOutcome::bytes() const {
   std::string all;
   append(all, quiet);
   append(all, summary);
-  for (const std::vector<double>* numbers : {&observed, &values}) {
+  append(all, packets);
+  append(all, queues.interval);
+  append(all, queues.links.size());
+  for (const LinkId link : queues.links) append(all, link);
+  for (const std::vector<double>* numbers : {&observed, &values, &queues.bytes}) {
     append(all, numbers->size());
     for (const double number : *numbers) append(all, number);
   }
@@ -45,7 +49,11 @@ std::string JobOutcome::bytes() const {
 
 JobOutcome JobOutcome::from(std::string_view bytes) {
   JobOutcome outcome{take<ReplaySummary>(bytes), take<ReplaySummary>(bytes)};
-  for (std::vector<double>* numbers : {&outcome.observed, &outcome.values}) {
+  outcome.packets = take<std::optional<PacketSummary>>(bytes);
+  outcome.queues.interval = take<double>(bytes);
+  outcome.queues.links.resize(take<std::size_t>(bytes));
+  for (LinkId& link : outcome.queues.links) link = take<LinkId>(bytes);
+  for (std::vector<double>* numbers : {&outcome.observed, &outcome.values, &outcome.queues.bytes}) {
     numbers->resize(take<std::size_t>(bytes));
     for (double& number : *numbers) number = take<double>(bytes);
   }

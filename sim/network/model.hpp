@@ -20,7 +20,9 @@ class KeyReader;
 struct RoutingSpec;
 
 namespace column {
-inline constexpr const char* rate_tolerance = "rate_tolerance";
+inline constexpr const char *rate_tolerance = "rate_tolerance", *flow = "flow_s", *gap_packets = "gap_packets_s",
+                            *packet_hops = "packet_hops", *peak_queue = "peak_queue_bytes", *stalled = "stalled_s",
+                            *pauses = "pauses", *ecn_marks = "ecn_marks";
 }
 
 struct SimulationSpec {
@@ -40,6 +42,7 @@ struct ModelSetup {
   std::span<const Job> neighbours{};
   std::span<const double> neighbour_periods{};  // how long each takes by its formula
   bool logs_flows = false, logs_links = false;  // someone wants every flow, or the whole load of every link
+  bool logs_queues = false;                     // or the fullest queues over time
 };
 
 // What is provably the same if each repeated step is replayed only once.
@@ -58,13 +61,14 @@ struct Shortcuts {
 // What some replays of one job are expected to need.
 struct ReplayWork {
   Count replays = 0;
-  double transfers = 0;  // of each
-  double cost = 0;       // of all, in transfers of the flow engine
-  std::string advice{};  // on which settings would make it less
+  double transfers = 0;                 // of each
+  double cost = 0;                      // of all, in transfers of the flow engine
+  std::string advice{};                 // on which settings would make it less
+  std::string_view unit = "transfers";  // what those are called
 };
 
 // The stages of a simulation, in order. Any but the first may be missing.
-enum class Stage : std::uint8_t { alone, with_neighbours, measuring_chaos };
+enum class Stage : std::uint8_t { alone, with_neighbours, measuring_chaos, as_packets };
 
 struct Progress {
   Stage stage = Stage::alone;
@@ -78,7 +82,7 @@ struct Observer {
   std::function<void(const Progress&)> on_progress{};
   std::function<void(const FlowRecord&)> on_flow{};
   std::function<void(const TimedOperation&)> on_operation{};
-  std::function<std::vector<double>(const ReplaySummary&, const LinkLoads&)> on_end{};
+  std::function<std::vector<double>(const Execution&, const LinkLoads&, const LinkQueues&)> on_end{};
 };
 
 struct JobOutcome {
@@ -86,7 +90,9 @@ struct JobOutcome {
   ReplaySummary summary;  // beside them, or `quiet` again if none matters
   std::vector<double> observed{};
   Remarks remarks{};
-  std::vector<double> values{};  // one for each of the engine's own columns, if the row has those
+  std::vector<double> values{};            // one for each of the engine's own columns, if the row has those
+  std::optional<PacketSummary> packets{};  // beside the neighbours; its time is then the one that is reported
+  QueueHistory queues{};
 
   // An outcome passes between processes as bytes.
   [[nodiscard]] std::string bytes() const;
@@ -141,6 +147,10 @@ struct EngineInfo {
   bool (*has_columns)(const SimulationSpec& simulation) = [](const SimulationSpec& /*simulation*/) { return true; };
 
   bool splits_flows = true;  // it can
+  bool has_queues = false;   // so the file of links has their columns
+
+  // What a terminal says of the engine's own keys.
+  std::string (*describe)(const SimulationSpec& simulation) = nullptr;
 
   [[nodiscard]] bool is_built() const { return why_missing.empty(); }
 };

@@ -61,6 +61,31 @@ struct ReplaySummary : Execution {
   std::array<char, 256> audit_failure{};  // a sentence, or empty
 };
 
+// What a replay as packets adds. It is flat too.
+struct PacketSummary : Execution {
+  Count hops = 0, pauses = 0, marks = 0;
+  double stalled = 0;  // summed over the links
+  Bytes peak_queue = 0;
+  LinkId fullest = no_link, most_marked = no_link;
+  LinkId root = no_link;    // of the congestion tree that held up the job most
+  Count links_held_up = 0;  // the most that the tree had at once
+  Bytes buffer_needed = 0;  // for a round trip of the root's credits, if its buffer is smaller
+  std::array<char, 256> audit_failure{};
+};
+
+struct LinkQueue {
+  double stalled = 0;  // seconds in which it had packets, but no credits or a pause
+  Bytes peak_bytes = 0;
+};
+using LinkQueues = std::vector<LinkQueue>;  // by link; empty if the model has no queues
+
+// Some links' queues at even intervals, from time 0.
+struct QueueHistory {
+  double interval = 0;
+  std::vector<LinkId> links{};
+  std::vector<double> bytes{};  // all of one link, and then all of the next
+};
+
 struct Network;
 
 // Fills in the summary's busiest links, its peak of flows and whether it uses the scale-up links.

@@ -20,10 +20,11 @@ std::string claims_as_table(const StudyResult& result, const Style& style) {
       return claim.predicts.ends_with("_s") ? format_seconds(value) : fmt::format("{:.10g}", value);
     };
     const Prediction* row = check.row ? &result.prediction(*check.row) : nullptr;
-    Table::Cell verdict(check.ours && check.value ? "reported" : "needs a run", Ink::faint);
+    Table::Cell verdict((check.ours && check.value) || check.is_saturated ? "reported" : "needs a run", Ink::faint);
     if (check.holds()) verdict = *check.holds() ? Table::Cell("holds", Ink::green) : Table::Cell("fails", Ink::red);
     table.add({claim.name, claim.predicts, row != nullptr ? row->workload->label() : "the fabric",
-               check.value ? figure(*check.value) : "-", check.ours ? figure(*check.ours) : "-",
+               check.value ? figure(*check.value) : "-",
+               check.ours ? figure(*check.ours) : (check.is_saturated ? "saturated" : "-"),
                check.error() ? format_percent(*check.error()) : "-",
                claim.within ? fmt::format("{:g}%", *claim.within * 100) : "-", verdict});
   }

@@ -59,6 +59,17 @@ Json completion_times_json(const ResultRow& row) {
   return json;
 }
 
+Json queues_json(const ResultRow& row) {
+  Json json = json_of(algorithm_and_size(&row.workload()));
+  json["interval_s"] = row.queues.interval;
+  const std::size_t samples = row.queues.bytes.size() / row.queue_names.size();
+  for (std::size_t i = 0; i < row.queues.bytes.size(); ++i) {
+    if (i % samples == 0) json["links"].push_back({{"link", row.queue_names[i / samples]}});
+    json["links"].back()["bytes"].push_back(static_cast<Count>(row.queues.bytes[i]));
+  }
+  return json;
+}
+
 // The formula at the powers of two among the job's sizes. A line through a few sizes alone would be far off between
 // them.
 Json curves_json(const JobSpec& job, const JobShape& shape, const CostModel& model) {
@@ -141,6 +152,7 @@ std::string result_as_json(const LoadedExperiment& loaded, const StudyResult& re
   for (const ResultRow& row : result.rows) {
     if (!row.timeline.spans.empty()) json["timeline"] = timeline_json(*row.prediction.timeline, row.timeline);
     if (!row.completion_times.empty()) json["completion_times"].push_back(completion_times_json(row));
+    if (!row.queue_names.empty() && !row.edge_loads.empty()) json["queues"].push_back(queues_json(row));
     if (!row.edge_loads.empty()) json["link_loads"].push_back(load_map_json(*result.load_map, row));
   }
   if (result.shape) {

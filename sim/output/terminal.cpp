@@ -8,6 +8,7 @@
 
 #include "common/text.hpp"
 #include "common/tolerances.hpp"
+#include "sim/network/catalogue/engines.hpp"
 #include "sim/output/formats.hpp"
 
 namespace fabricheck {
@@ -197,6 +198,9 @@ std::string results_section(const Experiment& experiment, const StudyResult& res
   std::vector<Record> rows;
   for (const ResultRow& row : result.rows)
     rows.emplace_back(row_record(columns, row)).push_back({"causes", causes_of(row, experiment.simulation.tolerance)});
+  if (find_engine(experiment.simulation.engine).has_queues)
+    std::ranges::find(columns, column::simulated, &Column::name)->display =
+        time_display(40, "packets", column::simulated);
   const auto causes = [](const Record& row) -> Table::Cell { return plain_text(row.back().value); };
   columns.push_back({.name = "causes", .display = {{INT_MAX, {"causes", left}, causes}}});
   const bool has_many_sizes = rows.size() > experiment.job.one_for_each_algorithm().size();
@@ -206,12 +210,14 @@ std::string results_section(const Experiment& experiment, const StudyResult& res
   const std::vector<std::string> explanations = main_explanations(result.rows);
   const std::vector<std::string> ranking = result.ranking.sentences();
   const double rate_tolerance = experiment.simulation.rate_tolerance.value_or(0);
+  const auto describe = find_engine(experiment.simulation.engine).describe;
   const std::string how =
-      fmt::format("  engine {}{}, {} routing, {} pacing{}\n\n", result.rows.front().engine,
+      fmt::format("  engine {}{}, {} routing, {} pacing{}\n{}\n", result.rows.front().engine,
                   experiment.simulation.engine == "both" ? " (SimGrid and flow)" : "",
                   experiment.routing.policy + (experiment.routing.per == Per::flow ? " (per flow)" : ""),
                   name_of(experiment.simulation.pacing),
-                  rate_tolerance > 0 ? "; " + style(Ink::yellow, approximate_by(rate_tolerance)) : "");
+                  rate_tolerance > 0 ? "; " + style(Ink::yellow, approximate_by(rate_tolerance)) : "",
+                  describe == nullptr ? "" : "  " + describe(experiment.simulation) + "\n");
   return job_heading(experiment.job, result.rows.front().prediction, style) + how + table.render(style) +
          (explanations.empty() ? "" : "\n" + bullets(explanations)) + (ranking.empty() ? "" : "\n" + bullets(ranking));
 }

@@ -76,6 +76,8 @@ OddDomains odd_as_placed(const Placement& placement, const Fabric& fabric, bool 
 
 void require_fit(const Algorithm& algorithm, const JobShape& shape, const PlacementSpec& spec,
                  const FabricSpec& hardware, const std::function<Fabric()>& fabric, const Placement& taken) {
+  if (algorithm.reduces_in_switches && hardware.coordinates.dimensions() > 0)
+    throw bad_fit("job.algorithms", std::string(algorithm.name) + " reduces in switches, and a torus has none");
   if (shape.is_even() || !algorithm.needs_even_domains) return;
   if (spec.groups) {
     throw bad_fit(spec.key + ".groups",

@@ -213,6 +213,7 @@ void settle_claims(const Experiment& experiment, StudyResult& result) {
       figures = result.rows.empty() ? prediction_record(columns, result.predictions[*check.row])
                                     : row_record(columns, result.rows[*check.row]);
     check.ours = as_number(value_of(figures, check.claim.predicts));
+    check.is_saturated = !check.ours && check.row && !result.rows.empty() && result.rows[*check.row].is_saturated();
   }
 }
 

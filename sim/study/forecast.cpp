@@ -11,7 +11,8 @@ namespace fabricheck {
 namespace {
 
 constexpr std::size_t numbers_of_progress = 3;
-constexpr std::array<std::string_view, 3> stage_labels{"simulating", "simulating with neighbours", "measuring chaos"};
+constexpr std::array<std::string_view, 4> stage_labels{"simulating", "simulating with neighbours", "measuring chaos",
+                                                       "simulating packets"};
 
 // "4.3 billion"
 std::string in_round_figures(double count) {
@@ -57,7 +58,7 @@ void Forecaster::report(std::span<const double> is_done) {
     const Progress& progress = rows.emplace_back(progress_of(row));
     if (is_done[row] == 1) continue;
     earliest = std::min(earliest.value_or(progress.stage), progress.stage);
-    if (progress.stage != Stage::with_neighbours || knows_time_alone_[row]) continue;
+    if (progress.time_alone == 0 || progress.stage == Stage::measuring_chaos || knows_time_alone_[row]) continue;
     knows_time_alone_[row] = true;
     with_neighbours_[row] = work_of_(row, progress.time_alone);
     has_warned_of_neighbours_ = has_warned_of_neighbours_ || announce(with_neighbours_);
@@ -100,8 +101,8 @@ bool Forecaster::announce(const std::vector<ReplayWork>& works) const {
   const std::string whose = all.replays == 1 ? name + " has" : counted(all.replays, "replay") + " have";
   const std::string part =
       all.replays == 1 ? "" : fmt::format(", {} of them in {}", in_round_figures(longest->transfers), name);
-  options_.on_forecast({all.cost > long_run, fmt::format("{} about {} transfers{}. {}", whose,
-                                                         in_round_figures(all.transfers), part, longest->advice)});
+  options_.on_forecast({all.cost > long_run, fmt::format("{} about {} {}{}. {}", whose, in_round_figures(all.transfers),
+                                                         longest->unit, part, longest->advice)});
   return all.cost > long_run;
 }
 

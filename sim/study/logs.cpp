@@ -20,7 +20,8 @@ void MergedFile::commit() {
   file_.commit();
 }
 
-LogFormat::LogFormat(const Network& network, std::optional<double> rate_tolerance) : network_(network) {
+LogFormat::LogFormat(const Network& network, std::optional<double> rate_tolerance, bool has_queues)
+    : network_(network), has_queues_(has_queues) {
   if (!rate_tolerance) return;
   header_end_ = fmt::format(",{}\n", column::rate_tolerance);
   row_end_ = fmt::format(",{}\n", *rate_tolerance);
@@ -35,7 +36,8 @@ std::string LogFormat::flows_header() const {
 }
 
 std::string LogFormat::links_header() const {
-  return "algorithm,size_bytes,link,from,to,tier,capacity_Bps,bytes,busy_s,peak_flows" + header_end_;
+  return "algorithm,size_bytes,link,from,to,tier,capacity_Bps,bytes,busy_s,peak_flows" +
+         (has_queues_ ? fmt::format(",{},{}", column::stalled, column::peak_queue) : "") + header_end_;
 }
 
 void LogFormat::write_flow(ScratchFile& file, const std::string& first_cells, const FlowRecord& flow) const {
@@ -50,15 +52,18 @@ void LogFormat::write_flow(ScratchFile& file, const std::string& first_cells, co
                          index(flow.to), flow.bytes, flow.latency, flow.start, flow.end, escape_csv(links), row_end_));
 }
 
-void LogFormat::write_links(ScratchFile& file, const std::string& first_cells, const LinkLoads& loads) const {
+void LogFormat::write_links(ScratchFile& file, const std::string& first_cells, const LinkLoads& loads,
+                            const LinkQueues& queues) const {
   const Fabric& fabric = network_.fabric;
   for (const LinkId link : fabric.links()) {
     const LinkLoad& load = loads[index(link)];
-    if (load.peak_flows == 0) continue;
-    file.write(fmt::format("{},{},{},{},{},{},{},{},{}{}", first_cells, escape_csv(fabric.name(link)),
+    if (load.peak_flows == 0 && load.bytes == 0) continue;
+    const std::string of_queue =
+        has_queues_ ? fmt::format(",{},{}", queues[index(link)].stalled, queues[index(link)].peak_bytes) : "";
+    file.write(fmt::format("{},{},{},{},{},{},{},{},{}{}{}", first_cells, escape_csv(fabric.name(link)),
                            escape_csv(fabric.name(fabric.source(link))), escape_csv(fabric.name(fabric.target(link))),
                            name_of(fabric.link_class(link).tier), network_.capacity(link), load.bytes, load.busy,
-                           load.peak_flows, row_end_));
+                           load.peak_flows, of_queue, row_end_));
   }
 }
 

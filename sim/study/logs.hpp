@@ -31,7 +31,7 @@ class MergedFile {
 // The lines of both files. If the experiment gives a rate tolerance, that is a last column.
 class LogFormat {
  public:
-  LogFormat(const Network& network, std::optional<double> rate_tolerance);
+  LogFormat(const Network& network, std::optional<double> rate_tolerance, bool has_queues);
 
   // The cells that begin each line of one row of results.
   static std::string first_cells(const std::string& algorithm, std::optional<Bytes> size);
@@ -39,10 +39,12 @@ class LogFormat {
   [[nodiscard]] std::string flows_header() const;
   [[nodiscard]] std::string links_header() const;
   void write_flow(ScratchFile& file, const std::string& first_cells, const FlowRecord& flow) const;
-  void write_links(ScratchFile& file, const std::string& first_cells, const LinkLoads& loads) const;
+  void write_links(ScratchFile& file, const std::string& first_cells, const LinkLoads& loads,
+                   const LinkQueues& queues) const;
 
  private:
   const Network& network_;
+  bool has_queues_;
   std::string header_end_ = "\n", row_end_ = "\n";
 };
 

@@ -19,11 +19,11 @@ namespace {
 
 using OnProgress = std::function<void(double)>;
 
-std::unique_ptr<NetworkModel> make_model(const ReplaySetup& setup, const RunOptions& options) {
+std::unique_ptr<NetworkModel> make_model(const ReplaySetup& setup, const RunOptions& options, bool is_drawn = false) {
   const Experiment& experiment = setup.experiment;
   return require_engine(experiment.simulation)
       .make({setup.network, experiment.routing, experiment.simulation, setup.neighbours, setup.neighbour_periods,
-             options.logs_flows(), !options.links_path.empty()});
+             options.logs_flows(), !options.links_path.empty(), is_drawn});
 }
 
 bool has_largest_size(const Prediction& prediction, const std::vector<Prediction>& all) {
@@ -40,8 +40,8 @@ class Simulations {
         predictions_(std::move(predictions)),
         load_map_(load_map),
         options_(options),
-        model_(make_model(setup, options)),
-        format_(setup.network, spec_.rate_tolerance) {
+        model_(make_model(setup, options, load_map.has_value())),
+        format_(setup.network, spec_.rate_tolerance, find_engine(spec_.engine).has_queues) {
     if (!options.flows_path.empty())
       flows_.emplace(options.flows_path, format_.flows_header(), "", predictions_.size());
     if (!options.links_path.empty())
@@ -184,7 +184,7 @@ class Simulations {
         if (trace) trace->add(flow, setup_.network.fabric);
       };
     }
-    observer.on_end = [&](const ReplaySummary& summary, const LinkLoads& loads) {
+    observer.on_end = [&](const Execution& summary, const LinkLoads& loads, const LinkQueues& queues) {
       std::vector<double> observed;
       if (load_map_ && has_largest_size(prediction, predictions_)) {
         for (const EdgeLoad& edge : load_map_->loads(setup_.network, loads, summary.end))
@@ -192,7 +192,7 @@ class Simulations {
       }
       if (timeline) timeline->append_to(observed);
       if (trace) trace->finish(workload.label(), spec_.rate_tolerance.value_or(0));
-      if (links_) format_.write_links(*part_of(links_), first_cells, loads);
+      if (links_) format_.write_links(*part_of(links_), first_cells, loads, queues);
       for (ScratchFile* part : {part_of(flows_), part_of(links_), part_of(trace_)}) {
         if (part != nullptr) part->flush();
       }
@@ -202,8 +202,8 @@ class Simulations {
   }
 
   [[nodiscard]] ResultRow check(const Prediction& prediction, const JobOutcome& outcome) const {
-    ResultRow row = check_row(prediction, setup_.context, outcome.quiet, outcome.summary, spec_.engine, spec_.tolerance,
-                              setup_.network.fabric);
+    ResultRow row =
+        check_row(prediction, setup_.context, outcome, spec_.engine, spec_.tolerance, setup_.network.fabric);
     for (std::size_t i = 0; i < outcome.values.size(); ++i)
       row.fields.push_back({find_engine(spec_.engine).columns.at(i).name, outcome.values[i]});
     std::span<const double> observed = outcome.observed;

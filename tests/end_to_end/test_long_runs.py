@@ -42,7 +42,10 @@ def notes_of(experiment, *settings, options=()):
     # The formula gives this job 0.6 s, but its slow cable makes that 600 s.
     (TWO_RINGS, [*TINY_NEIGHBOUR, "job.sizes=10GB", "faults=[{cable: 'node0.0:1', capacity: 0.0333%}]"], [],
      ["1.2 billion", "a larger neighbours.0.size"]),
-], ids=["simgrid", "turned off", "late rank", "links", "all-to-all", "long job", "late job", "slow job"])
+    # 2,046 steps of 256 packets from each rank, which cross 2 links, or 4 for one rank in 32.
+    (fat_tree(1024), [*RING, "job.sizes=1GiB", "simulation.engine=packet"], [],
+     ["1.1 billion packet hops", "engine=flow"]),
+], ids=["simgrid", "turned off", "late rank", "links", "all-to-all", "long job", "late job", "slow job", "packets"])
 def test_the_note_before_a_long_run(experiment, settings, options, words):
     with notes_of(experiment, *settings, options=options) as notes:
         note = next(notes)

@@ -32,6 +32,12 @@ def test_the_figures_on_the_page(title):
         if "Throughput" in line:
             assert line["Throughput"] == f"{row['throughput']:.3f}", line
             continue
+        if "Slowdown" in line:
+            (alone,) = results(CONFIG_OF[title], *re.findall(r"`--set '?(.*?)'?`", line["Options"]), "neighbours=null")
+            assert [line["Alone (ms)"], line["Beside it (ms)"], line["Slowdown"]] == [
+                f"{alone['simulated_s'] / MS:.2f}", f"{row['simulated_s'] / MS:.2f}",
+                f"{row['simulated_s'] / alone['simulated_s']:.1f}"]
+            continue
         found = [f"{row[key] / MS:,.3f}" for key in ("model_s", "simulated_s")]
         assert [line["Predicted (ms)"], line["Simulated (ms)"], line["Peak flows"]] == [
             *found, str(row["peak_flows_per_link"])], line

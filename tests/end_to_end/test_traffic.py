@@ -1,5 +1,6 @@
 """Synthetic traffic, and the fluid limits of the policies. The table of throughputs is from an independent program."""
 import json
+import re
 import resource
 import subprocess
 from pathlib import Path
@@ -259,3 +260,50 @@ def test_bad_files(key, text, words):
     Path("f.txt").write_text(text)
     keys = {"file": "f.txt"} if key == "file" else {"pattern": "shift", "size": {"cdf": "f.txt"}}
     assert words in refusal(traffic(one_switch(6), **keys))
+
+
+@pytest.mark.parametrize("engine", ["flow", "both", "packet"])
+@pytest.mark.parametrize("pattern, load, expected", [("incast", 0.5, 1 / 15), ("incast", 1, 1 / 15), ("shift", 1.5, 1)])
+def test_throughput_counts_the_parts_of_unfinished_messages(engine, pattern, load, expected):
+    """The busiest ports are full throughout, though few messages end."""
+    (row,) = results(traffic(fat_tree(16), pattern=pattern, size="1MB", load=load, duration="1ms", warmup="0.5ms"),
+                     f"simulation.engine={engine}")
+    assert row["saturated"] and row["throughput"] == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize("load, is_saturated", [(0.2, False), (0.5, True)])
+def test_a_backlog_that_grows_is_saturation(load, is_saturated):
+    """The job has 70% of each port, and its neighbour the rest or more."""
+    def arrivals(part):
+        return {"traffic": {"pattern": "shift", "size": "1MB", "load": part, "duration": "4ms"}}
+
+    (row,) = results({**fat_tree(16), "workload": arrivals(0.7),
+                      "neighbours": [{"workload": arrivals(load), "placement": {"accelerators": list(range(16))}}]})
+    assert row["saturated"] == is_saturated
+
+
+def test_a_claim_fails_on_a_saturated_row():
+    experiment = {**traffic(fat_tree(16), pattern="shift", size="1MB", load=1.5, duration="1ms"),
+                  "claims": {"quick": {"predicts": "simulated_s", "formula": "1", "within": "1%"}}}
+    assert re.search(r"quick .* saturated .* fails", invoke("run", experiment, status=1).stdout)
+
+
+@pytest.mark.parametrize("title", ["t_start", "arrival_s", "t"])
+def test_a_column_that_may_hold_the_starts_is_not_dropped(title):
+    Path("m.csv").write_text(f"src,dst,bytes,{title}\n0,1,1000,1\n")
+    assert "name the column" in invoke("run", traffic(fat_tree(4), file="m.csv"), status=2).stderr
+
+
+def test_other_columns_are_named_as_ignored():
+    Path("m.csv").write_text("src,dst,bytes,tag\n0,1,1000,1\n")
+    assert "ignored: 'tag'" in invoke("run", traffic(fat_tree(4), file="m.csv")).stderr
+    assert "start_unit" in invoke("run", traffic(fat_tree(4), file="m.csv", start_unit="1us"), status=2).stderr
+
+
+@pytest.mark.parametrize("fabric, keys",
+                         [(torus(8, 8), {"pattern": "tornado"}), (slim_fly(5), {"pattern": "shift", "by": 100}),
+                          (hyperx([6, 6], 6), {"pattern": "shift", "by": 42})])
+def test_ugal_gains_over_minimal_paths_on_direct_networks(fabric, keys):
+    minimal, ugal = (results(traffic(fabric, policy, size="1GB", **keys))[0]["throughput"]
+                     for policy in ("static", "ugal"))
+    assert ugal > 1.1 * minimal

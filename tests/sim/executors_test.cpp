@@ -24,7 +24,7 @@ TEST(ProgramExecutor, SendsTakeTurnsInTheirQueue) {
     EXPECT_EQ(executor.head_of(0).since, 0);
     EXPECT_EQ(executor.head_of(0).waited[ReferenceTimes::ideal], now);
     executor.charge(0, ReferenceTimes::all(real(bytes)));
-    executor.end_send(0);
+    executor.end_send(executor.let_send_leave(0));
     now += real(bytes);
   }
   EXPECT_FALSE(executor.is_finished());

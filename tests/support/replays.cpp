@@ -30,7 +30,7 @@ ResultRow checked_replay(const Experiment& experiment, const SolverFactory& make
   });
   ReplaySummary summary;
   std::memcpy(&summary, reply.data(), sizeof summary);
-  return check_row(prediction, setup.context, summary, summary, "test", experiment.simulation.tolerance, fabric);
+  return check_row(prediction, setup.context, {summary, summary}, "test", experiment.simulation.tolerance, fabric);
 }
 
 }  // namespace fabricheck::test

@@ -17,6 +17,10 @@ class PlainSolver : public BandwidthSolver {
   void run(const FlowTable& table, std::span<const double> capacities, Driver& driver) override {
     Traffic live{{capacities.begin(), capacities.end()}, {}};
     std::vector<FlowId> ids;  // of the live flows
+    drained_ = [&](FlowId id) {
+      const auto place = static_cast<std::size_t>(std::ranges::find(ids, id) - ids.begin());
+      return place == ids.size() ? 0 : table.bytes(id) - live.flows[place].bytes;
+    };
     std::vector<FlowId> ended;
     for (double now = 0; now != never && now <= fault_.stops_after;) {
       std::vector<FlowId> started;
@@ -45,6 +49,8 @@ class PlainSolver : public BandwidthSolver {
     }
   }
 
+  [[nodiscard]] double bytes_drained(FlowId flow) const override { return drained_(flow); }
+
  private:
   [[nodiscard]] std::vector<double> rates_of(const Traffic& live) const {
     std::vector<double> rates = max_min_rates(live);
@@ -56,6 +62,7 @@ class PlainSolver : public BandwidthSolver {
   }
 
   SolverFault fault_;
+  std::function<double(FlowId)> drained_;  // while it runs
 };
 
 // Starts each flow at its time, and notes when it ends.

@@ -88,7 +88,7 @@ KeyTable<FabricSpec> link_keys(const Kinds& kinds) {
         .otherwise("that of `" + key_name(tier.below()) + "`").only_for(tier->fabrics, has_tier(tier)));
   }
   rows.insert(rows.end(), {
-    Row("fabric.efficiency", takes::fraction, &FabricSpec::efficiency, "The part of the link speed that carries payload")
+    Row("fabric.efficiency", takes::fraction, &FabricSpec::efficiency, "The part of the link speed that carries payload; on the packet engine, mtu / (mtu + header) unless it is given")
         .by_default("1").must(is_efficiency, "this must be above 0 and at most 1, as in 0.93 or 93%"),
     Row("fabric.nic_latency", takes::duration, &FabricSpec::nic_latency, "Paid once by each flow over the network")
         .by_default("1us"),

@@ -34,7 +34,8 @@ PolicyInfo find_policy(const RoutingSpec& spec) {
           .make = limit.make,
           .watches_load = limit.watches_load,
           .splits_flows = true,
-          .fluid_limit = limit};
+          .fluid_limit = limit,
+          .per_packet = found->per_packet};
 }
 
 bool is_fluid_limit(const RoutingSpec& spec) {

@@ -25,20 +25,18 @@ Intermediates::Intermediates(const Network& network) : fabric_(network.fabric), 
   }
 }
 
-std::uint32_t Intermediates::count(const RouteState& route) const {
-  const VertexId from = route.start().at;
-  const VertexId to = route.destination().last_switch;
+std::uint32_t Intermediates::count(VertexId from, VertexId to) const {
   if (are_groups()) return fabric_.vertex(from).group == fabric_.vertex(to).group ? 0 : groups_ - 2;
   return from == to || &joined_to(from) != &joined_to(to) ? 0 : narrow(joined_to(from).size());
 }
 
-Position Intermediates::by_group(const RouteState& route, std::uint32_t number) const {
-  const std::uint32_t from = fabric_.vertex(route.start().at).group;
-  const std::uint32_t to = fabric_.vertex(route.destination().last_switch).group;
-  std::uint32_t third = from - from % groups_ + number;
-  if (third >= std::min(from, to)) ++third;
-  if (third >= std::max(from, to)) ++third;
-  return {route.start().at, no_link, third};
+Position Intermediates::by_group(VertexId from, VertexId to, std::uint32_t number) const {
+  const std::uint32_t first = fabric_.vertex(from).group;
+  const std::uint32_t last = fabric_.vertex(to).group;
+  std::uint32_t third = first - first % groups_ + number;
+  if (third >= std::min(first, last)) ++third;
+  if (third >= std::max(first, last)) ++third;
+  return {from, no_link, third};
 }
 
 DetourPolicy::DetourPolicy(const Network& network, const RoutingSpec& spec)
@@ -65,11 +63,11 @@ NextHop DetourPolicy::select(RouteState& route, RouteHeader& header, const Conge
 RouteHeader DetourPolicy::detour(RouteState& route) const {
   const std::uint64_t drawn = hash_with(hash_with(seed_, index(route.flow().from)), index(route.flow().to)) >> 1U;
   const bool is_sure = !route.network().may_lack_paths;
-  const std::uint32_t count = intermediates_.count(route);
+  const std::uint32_t count = intermediates_.count(route.start().at, route.destination().last_switch);
   for (std::uint32_t tries = 0; tries < count; ++tries) {
     const std::uint32_t number = narrow((drawn + tries) % count);
     if (intermediates_.are_groups()) {
-      const Position position = intermediates_.by_group(route, number);
+      const Position position = intermediates_.by_group(route.start().at, route.destination().last_switch, number);
       if (is_sure || route.can_arrive(position)) return {position};
       continue;
     }
@@ -100,8 +98,9 @@ void DetourSpread::extend(RouteState& route, const Congestion& /*congestion*/, P
 
 std::vector<Position> DetourSpread::live_thirds(RouteState& route) const {
   std::vector<Position> starts;
-  for (std::uint32_t number = 0; number < intermediates_.count(route); ++number) {
-    const Position start = intermediates_.by_group(route, number);
+  for (std::uint32_t number = 0; number < intermediates_.count(route.start().at, route.destination().last_switch);
+       ++number) {
+    const Position start = intermediates_.by_group(route.start().at, route.destination().last_switch, number);
     if (!network_.may_lack_paths || route.can_arrive(start)) starts.push_back(start);
   }
   return starts;
@@ -124,7 +123,8 @@ const Spread& DetourSpread::minimal(RouteState& route) {
 
 const Spread& DetourSpread::detours(RouteState& route) {
   return detours_.at(route.start().at, route.destination().last_switch, [&] {
-    if (!intermediates_.are_groups() && intermediates_.count(route) > 0) return by_switches(route);
+    if (!intermediates_.are_groups() && intermediates_.count(route.start().at, route.destination().last_switch) > 0)
+      return by_switches(route);
     const std::vector<Position> starts = live_thirds(route);
     if (starts.empty()) return spreader.take(add_minimal(route.start().at, route.destination().endpoint, 1));
     return spreader.take(spreader.add(route, starts, 1 / real(starts.size()), Spreader::Split::in_order));

@@ -13,11 +13,11 @@ class Intermediates {
 
   [[nodiscard]] bool are_groups() const { return groups_ > 2; }
 
-  // How many the route has, live or not.
-  [[nodiscard]] std::uint32_t count(const RouteState& route) const;
+  // How many there are between two switches, live or not.
+  [[nodiscard]] std::uint32_t count(VertexId from, VertexId to) const;
 
-  // The route's start, bound for one of its third groups.
-  [[nodiscard]] Position by_group(const RouteState& route, std::uint32_t number) const;
+  // The first of them, bound for one of their third groups.
+  [[nodiscard]] Position by_group(VertexId from, VertexId to, std::uint32_t number) const;
 
   // An endpoint of each switch that live cables join to this one.
   [[nodiscard]] const std::vector<EndpointId>& joined_to(VertexId a_switch) const {

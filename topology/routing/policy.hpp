@@ -99,6 +99,8 @@ class WalkedPolicy final : public Kind {
   }
 };
 
+enum class Detours : std::uint8_t { off, always, by_load };
+
 struct PolicyInfo {
   using Make = std::unique_ptr<Policy> (*)(const Network& network, const RoutingSpec& spec);
 
@@ -122,6 +124,14 @@ struct PolicyInfo {
     Make make = nullptr;
     bool watches_load = false;
   } fluid_limit{};
+
+  // What switches do with each packet, where the flow model splits flows. Under other policies packets follow their
+  // flow.
+  struct PerPacket {
+    bool is_known = false;
+    bool takes_least_loaded = false;  // of the hops on offer, and otherwise draws one
+    Detours detours = Detours::off;
+  } per_packet{};
 };
 
 // The `make` of a policy whose constructor takes the network and the spec, or nothing.

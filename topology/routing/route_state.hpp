@@ -17,7 +17,8 @@ struct Path {
   std::vector<LinkId> links;
   std::vector<double> shares;  // the fraction of the flow on each link; empty if each carries all of it
   double latency = 0;
-  double rate_bound = HUGE_VAL;  // what the flow would get alone
+  double rate_bound = HUGE_VAL;                                                // what the flow would get alone
+  std::pair<EndpointId, EndpointId> ends{EndpointId{none}, EndpointId{none}};  // of its way through the network
 
   [[nodiscard]] double share(std::size_t hop) const { return shares.empty() ? 1 : shares[hop]; }
 
@@ -26,6 +27,7 @@ struct Path {
     shares.clear();
     latency = 0;
     rate_bound = HUGE_VAL;
+    ends = {EndpointId{none}, EndpointId{none}};
   }
 
   [[gnu::always_inline]] void add(const Network& network, LinkId link) {

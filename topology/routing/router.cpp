@@ -47,6 +47,7 @@ const Path& Router::route(AcceleratorId from, AcceleratorId to, std::uint32_t fl
     route_.begin(*paths_, identity);
   }
   path_.latency += fabric_.nic_latency().seconds;
+  path_.ends = {route_.flow().source, route_.flow().destination};
   cross_port(Fabric::uplink(route_.flow().source));
   policy_->extend(route_, flows_, path_);
   cross_port(route_.destination().last_link);

@@ -27,6 +27,9 @@ class MessageReader {
     at_place([this] { return reader_.place(); },
              [&] {
                if (first.starts_with("nodes") || first.starts_with("connections")) return read_htsim();
+               if (start_unit_)
+                 throw bad_key("workload.traffic.start_unit",
+                               "only htsim's matrices take this; the starts of this file are in seconds");
                std::ranges::all_of(first, is_digit) ? read_hpcc() : read_csv(first);
              });
     if (file_.messages.empty()) throw bad_input(file_.name + ": this file has no messages");
@@ -87,13 +90,19 @@ class MessageReader {
     }
   }
 
-  static std::map<std::string, std::size_t> csv_columns(const Words& titles) {
+  std::map<std::string, std::size_t> csv_columns(const Words& titles) {
+    constexpr std::array known{"", "src", "dst", "bytes", "start-s", "algorithm", "size-bytes"};
+    const bool has_starts = std::ranges::count(titles, "start-s", canonical_name) > 0;
+    Words ignored;
     std::map<std::string, std::size_t> columns;
     for (std::size_t i = 0; i < titles.size(); ++i) {
       const std::string name = canonical_name(titles[i]);
       if (!name.empty() && !columns.emplace(name, i).second)
         throw bad_input("there are two columns " + in_quotes(titles[i]));
-      if ((name.starts_with("start") || name.starts_with("time")) && name != "start-s")
+      if (std::ranges::count(known, name) > 0) continue;
+      ignored.push_back(in_quotes(titles[i]));
+      const auto has = [&name](const char* part) { return name.find(part) != std::string::npos; };
+      if (!has_starts && (name == "t" || std::ranges::any_of(std::array{"start", "time", "arriv", "begin"}, has)))
         throw bad_input(fmt::format(
             "name the column {} start_s if it has the starts in seconds, and otherwise something less like it",
             in_quotes(titles[i])));
@@ -105,6 +114,7 @@ class MessageReader {
                         "htsim's connection matrix, or HPCC's flow file",
                         name));
     }
+    if (!ignored.empty()) file_.notes.push_back(file_.name + ": these columns are ignored: " + join(ignored, ", "));
     return columns;
   }
 

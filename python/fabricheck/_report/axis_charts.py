@@ -44,7 +44,7 @@ def _axis_chart(table: Table, rows: Sequence[int], x: Column, y: str, dimensions
     has_room = y == "simulated_s" and _count_values(series, rows) <= FEW_CURVES // 2
     spec = Spec(x.name, [y, "model_s"] if has_room else [y], series=[column.name for column in series])
     if y == "simulated_s" and all(table["load"].cells[row].is_number for row in rows):
-        spec.y_label, spec.title = "Mean completion time", f"Latency against {x.short_name}"
+        spec.title = f"Mean completion time against {x.short_name}, below saturation"
     return column_chart(table, spec, rows, label_of(held, rows[0]))
 
 

@@ -105,7 +105,7 @@ class Canvas:
         names = text.shortened_apart([name for _, name in self.keys], 120)
         heights = range(1, len(names) + 1) if place else ()  # the fewest lines with which the columns fit side by side
         columns = next((-(-len(names) // lines) for lines in heights if letters >= sum(
-            max(map(len, names[first:first + lines + 1])) + 5 for first in range(0, len(names), lines))), 1)
+            max(map(len, names[first:first + lines + 1])) + 6 for first in range(0, len(names), lines))), 1)
         # A legend drops a name that begins with an underscore, so the names are put in afterwards.
         legend = owner.legend([handle for handle, _ in self.keys] or [Line2D([], [], visible=False)],
                               [" "] * max(1, len(names)), ncol=columns,

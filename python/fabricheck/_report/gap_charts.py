@@ -8,7 +8,7 @@ from .table import Row, number, row_label
 
 # Latency and contention, which meet most often, get blue and vermilion.
 GAP_COLOURS = {"schedule": style.PINK, "latency": style.BLUE, "bandwidth": style.GREEN, "late": style.ORANGE,
-               "contention": style.RED, "neighbours": style.SKY}
+               "contention": style.RED, "neighbours": style.SKY, "packets": style.GREY}
 MAX_BARS, NO_GAP_PERCENT = 24, 1e-4
 
 

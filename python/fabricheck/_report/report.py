@@ -11,6 +11,7 @@ from .chart import Chart
 from .column_chart import Spec, column_chart, rows_of
 from .fabric_chart import fabric_chart
 from .gap_charts import counts_charts, gap_charts
+from .queue_charts import queue_charts
 from .search_chart import search_charts
 from .size_charts import nccl_charts, size_charts
 from .step_charts import step_charts, timeline_charts
@@ -112,6 +113,7 @@ class Report:
             yield from nccl_charts(self.rows)
             yield from gap_charts(self.rows)
             yield from completion_charts(self.result)
+        yield from queue_charts(self.result)
         for place, loads in enumerate(self.result.get("link_loads", []), 1):
             if loads.get("nodes"):
                 yield fabric_chart(loads, place)

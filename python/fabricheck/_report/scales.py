@@ -35,7 +35,7 @@ def title_of(column: str) -> str:
 
 
 def suits_logarithm(unit: str, values: Collection[float], is_x: bool) -> bool:
-    return (is_x or unit != "fraction") and 0 < min(values) * (8 if is_x else 30) <= max(values)
+    return (is_x or unit != "fraction") and 0 < min(values) * (8 if is_x and unit != "fraction" else 30) <= max(values)
 
 
 class _InUnit(ticker.MaxNLocator):  # type: ignore[misc]

@@ -106,8 +106,8 @@ def size_charts(result: Row, all_rows: Sequence[Row], claims: Mapping[str, str])
     def claimed(*columns: str) -> dict[str, str]:
         return {f"{name} (claim)": f"claim_{name}" for name, predicts in claims.items() if predicts in columns}
 
-    times = _curves(rows, {"predicted": "model_s", "simulated": "simulated_s", "measured": "measured_s",
-                           **claimed("model_s", "simulated_s")})
+    times = _curves(rows, {"predicted": "model_s", "flows": "flow_s", "simulated": "simulated_s",
+                           "measured": "measured_s", **claimed("model_s", "simulated_s")})
     rates = _curves(rows, {"simulated": "busbw_GBps", "measured": "measured_bus", **claimed("busbw_GBps")})
     sizes = {size for by_algorithm in times.values() for values in by_algorithm.values() for size in values}
     has_bars = len(sizes) == 1

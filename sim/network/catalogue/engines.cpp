@@ -2,11 +2,12 @@
 
 #include "common/invariant.hpp"
 #include "sim/network/flow/flow_model.hpp"
+#include "sim/network/packet/packet_model.hpp"
 
 namespace fabricheck {
 
 const std::vector<EngineInfo>& engine_catalogue() {
-  static const std::vector<EngineInfo> all{flow_engine(), simgrid_engine(), both_engines()};
+  static const std::vector<EngineInfo> all{flow_engine(), packet_engine(), simgrid_engine(), both_engines()};
   return all;
 }
 

@@ -149,7 +149,7 @@ class FlowModel : public NetworkModel {
   Replayed on_solver(BandwidthSolver& solver, const Job& job, const ReplayPlan& plan, const Observer& observer) const {
     LinkLoads loads;
     Replayed replayed{replay(setup_, job, plan, observer, solver, loads), {}};
-    if (observer.on_end) replayed.items = observer.on_end(replayed.head, loads);
+    if (observer.on_end) replayed.items = observer.on_end(replayed.head, loads, {});
     return replayed;
   }
 

@@ -45,7 +45,7 @@ void FlowNetwork::require_memory() {
   throw bad_key(
       remedy_for_size_.substr(0, remedy_for_size_.find(':')),
       fmt::format(
-          "{} at once, each split over about {}, would need {:.0f} GB of memory, and there are {:.0f}; write {}",
+          "{} at once, each split over about {}, would need {:.1f} GB of memory, and there are {:.1f}; write {}",
           counted(slots_.size(), "message"), counted(hops / routed_slots_, "link"), needed / 1e9, usable_memory() / 1e9,
           remedy_for_size_));
 }
@@ -57,6 +57,7 @@ void FlowNetwork::set_paths(Slot slot, PathOf path_of) {
   if (is_whole()) {
     const Path& path = path_of(0);
     table_.set_path(slot, path.links, path.shares);
+    if (!ends_.empty()) ends_[slot] = {path.ends, path.latency};
     state.latency = path.latency;
     state.seconds_per_byte = 1 / path.rate_bound;
     return;
@@ -69,6 +70,7 @@ void FlowNetwork::set_paths(Slot slot, PathOf path_of) {
     const Path& path = path_of(i);
     table_.set_path(flow, path.links, path.shares);
     latencies_[flow] = path.latency;
+    if (!ends_.empty()) ends_[flow] = {path.ends, path.latency};
     state.is_staggered |= i > 0 && path.latency != state.latency;
     state.latency = std::max(state.latency, path.latency);
     for (const std::uint32_t hop : table_.hops(flow)) loads_.emplace_back(table_.link(hop), table_.share(hop));

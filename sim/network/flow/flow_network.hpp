@@ -71,6 +71,12 @@ class FlowNetwork {
   [[nodiscard]] FlowId first_flow(Slot slot) const { return slot * stride_; }
   [[nodiscard]] Slot slot_of(FlowId flow) const { return is_whole() ? flow : flow / stride_; }
   [[nodiscard]] double latency(FlowId flow) const { return is_whole() ? slots_[flow].latency : latencies_[flow]; }
+
+  // After `keep_ends`, these tell where a flow enters and leaves the network, or `none`, and even a stream's latency.
+  void keep_ends() { ends_.resize(table_.size()); }
+  [[nodiscard]] std::pair<EndpointId, EndpointId> ends_of(FlowId flow) const { return ends_[flow].first; }
+  [[nodiscard]] double path_latency(FlowId flow) const { return ends_[flow].second; }
+
   [[nodiscard]] const FlowTable& table() const { return table_; }
   [[nodiscard]] const Network& network() const { return network_; }
   [[nodiscard]] Router& router() { return router_; }
@@ -113,7 +119,8 @@ class FlowNetwork {
   bool watches_load_ = router_.watches_load();
   FlowTable table_;
   LargeVector<SlotState> slots_;
-  std::vector<double> latencies_;  // by flow, where a slot has several
+  std::vector<double> latencies_;                                           // by flow, where a slot has several
+  std::vector<std::pair<std::pair<EndpointId, EndpointId>, double>> ends_;  // by flow
   std::vector<std::pair<LinkId, double>> loads_;
   std::map<const PlacedSchedule*, std::vector<Path>> trees_;  // by reduction in the switches, and then by stripe
   bool alone_is_lower_bound_ = true;

@@ -20,7 +20,7 @@ const KeyTable<SimulationSpec>& flow_keys() {
 void read_flow_keys(KeyReader& keys, SimulationSpec& simulation) {
   flow_keys().read(keys, simulation);
   if (simulation.rate_tolerance > 0 && simulation.engine != "flow" && !keys.has_failed("simulation.engine"))
-    keys.fail("simulation.rate_tolerance", "SimGrid has no such approximation; set simulation.engine: flow");
+    keys.fail("simulation.rate_tolerance", "only the flow engine has this approximation; set simulation.engine: flow");
 }
 
 }  // namespace

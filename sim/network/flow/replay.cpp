@@ -19,8 +19,10 @@ namespace {
 // and the solver drains it while the meter watches.
 class FlowReplay : public Driver {
  public:
-  FlowReplay(const ModelSetup& setup, const Job& job, TrafficSource::Options options, const Observer& observer)
+  FlowReplay(const ModelSetup& setup, const Job& job, TrafficSource::Options options, const Observer& observer,
+             BandwidthSolver& solver)
       : traffic(job, std::move(options)),
+        solver_(solver),
         network_(setup.network),
         on_flow_(observer.on_flow),
         flows_(setup.network, setup.routing, traffic.slot_count()),
@@ -28,8 +30,14 @@ class FlowReplay : public Driver {
         meter_(flows_.table(), network_.capacities.size(), traffic.own_slot_count()),
         start_times_(on_flow_ ? flows_.table().size() : 0) {}
 
-  FlowSummary run(BandwidthSolver& solver, LinkLoads& loads) {
-    solver.run(flows_.table(), network_.capacities, *this);
+  FlowSummary run(LinkLoads& loads) {
+    traffic.count_bytes_with([this] {
+      double bytes = own_bytes_;
+      for (FlowId flow = 0; flow < flows_.first_flow(traffic.own_slot_count()); ++flow)
+        bytes += solver_.bytes_drained(flow);
+      return bytes;
+    });
+    solver_.run(flows_.table(), network_.capacities, *this);
     if (!is_finished()) {
       throw unfinished(fmt::format("the engine stopped at {} with {} under way: a deadlock", format_seconds(now_),
                                    counted(own_flows_, "flow")));
@@ -136,6 +144,7 @@ class FlowReplay : public Driver {
     if (traffic.is_own(slot)) [[likely]] {
       if (!start_times_.empty()) tell_observer(flow, slot);
       --own_flows_;
+      own_bytes_ += flows_.table().bytes(flow);
     }
     if (is_last) traffic.deliver(slot);
   }
@@ -146,6 +155,7 @@ class FlowReplay : public Driver {
               table.links(flow), table.shares(flow)});
   }
 
+  BandwidthSolver& solver_;
   const Network& network_;
   const std::function<void(const FlowRecord&)>& on_flow_;
   FlowNetwork flows_;
@@ -158,6 +168,7 @@ class FlowReplay : public Driver {
   double now_ = 0;
   std::uint32_t step_ = 0;  // of the job's flow that last began to drain
   Count own_flows_ = 0;     // under way
+  double own_bytes_ = 0;    // of those that have ended
 };
 
 FlowSummary drain(const ModelSetup& setup, const Job& job, const ReplayPlan& plan, const Observer& observer,
@@ -172,8 +183,8 @@ FlowSummary drain(const ModelSetup& setup, const Job& job, const ReplayPlan& pla
       nullptr,
       plan.time_alone};
   if (observer.on_progress) options.on_progress = [&observer](double done) { observer.on_progress({.done = done}); };
-  FlowReplay flows(setup, job, std::move(options), observer);
-  const FlowSummary summary = flows.run(solver, loads);
+  FlowReplay flows(setup, job, std::move(options), observer, solver);
+  const FlowSummary summary = flows.run(loads);
   isolated.add_loads(flows.traffic.closed_forms(), setup.network, loads);
   return summary;
 }

@@ -27,6 +27,8 @@ Bandwidth graph_speed(std::string_view text) {
   if (text.empty() || !is_digit(text.back()) || infiniband_link(text).gbps) return parse_bandwidth(text);
   require_decimal_point(text);
   if (text.starts_with('-') || parse_number(text) == 0) throw bad_input("a speed must be above 0");
+  if (parse_number(text) > 1e6)
+    throw bad_input("a bare speed is in Gb/s, and this one is past a million; give its unit");
   return parse_bandwidth(std::string(text) + " Gbps");
 }
 
@@ -48,6 +50,12 @@ GraphFile read_graph_file(LineReader& reader) {
   std::vector<std::string> words;
   bool has_more = next_words(reader, words);
   if (has_more) join_units(words, 2);
+  const auto is_title = [](const std::string& word, std::initializer_list<const char*> titles) {
+    return std::ranges::count(titles, lower(word)) > 0;
+  };
+  if (head[0].size() > 1 && is_title(head[0][0], {"source", "src", "from"}) &&
+      is_title(head[0][1], {"target", "dst", "to", "destination"}))
+    lines[0] = 0;  // it is a header
   if (has_more && words.size() == 5 && is_whole_number(head[0][0]) && std::ranges::all_of(head[1], is_whole_number))
     return read_link_list(head, words, reader);
   const auto add = [&](const std::vector<std::string>& edge, std::size_t line) {

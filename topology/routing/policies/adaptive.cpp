@@ -59,7 +59,8 @@ PolicyInfo adaptive_policy() {
   return {.name = "adaptive",
           .make = make_policy<Adaptive>,
           .watches_load = true,
-          .fluid_limit = {make_policy<MinimalSpread<Spreader::Split::by_max_flow>>}};
+          .fluid_limit = {make_policy<MinimalSpread<Spreader::Split::by_max_flow>>},
+          .per_packet = {true, true}};
 }
 
 }  // namespace fabricheck

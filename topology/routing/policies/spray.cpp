@@ -4,7 +4,10 @@
 namespace fabricheck {
 
 PolicyInfo spray_policy() {
-  return {.name = "spray", .make = make_policy<MinimalSpread<Spreader::Split::evenly>>, .splits_flows = true};
+  return {.name = "spray",
+          .make = make_policy<MinimalSpread<Spreader::Split::evenly>>,
+          .splits_flows = true,
+          .per_packet = {true}};
 }
 
 }  // namespace fabricheck

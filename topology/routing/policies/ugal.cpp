@@ -37,8 +37,9 @@ class Ugal : public DetourPolicy {
   }
 };
 
-// The largest part of the flow stays minimal that leaves no minimal link busier than both the flow's own ports and the
-// busiest link of its detours. The rest is spread over those.
+// The largest part of the flow stays minimal that leaves no minimal link busier than both the flow's own ports and its
+// detours. Those count by their busiest link or, if that is less, by their mean load and a bias.
+// The rest is spread over those.
 class UgalSpread : public DetourSpread {
  public:
   UgalSpread(const Network& network, const RoutingSpec& spec)
@@ -62,14 +63,22 @@ class UgalSpread : public DetourSpread {
     for (const auto& [link, share] : around.shares) shares_[index(link)].second = share;
     rising_.clear();
     falling_ = {{ports, 0}};
+    Line weighed{0, 0};
+    double hops = 0;
     for (const Spread* spread : {&direct, &around}) {
       for (const auto& [link, share] : spread->shares) {
         const auto [own, other] = std::exchange(shares_[index(link)], {});
         const Line line{with_flow(link, other), (own - other) / network.capacity(link)};
         if (own + other > 0) (own > other * (1 + tolerance::replay) ? rising_ : falling_).push_back(line);
+        const double links = network.bundles.size_at(link);
+        hops += other * links;
+        weighed = {weighed.at_none + line.at_none * other * links, weighed.slope + line.slope * other * links};
       }
     }
-    const double part = minimal_part();
+    double part = minimal_part();
+    constexpr double bias = 1.25;  // towards minimal paths, which take fewer links
+    falling_ = {{ports, 0}, {bias * weighed.at_none / hops, bias * weighed.slope / hops}};
+    part = std::min(part, minimal_part());
     if (part == 0 || part == 1) return (part == 0 ? around : direct).append_to(path, network);
     spreader.add(direct, part);
     spreader.add(around, 1 - part);
@@ -104,7 +113,8 @@ PolicyInfo ugal_policy() {
           .make = make_policy<Ugal>,
           .takes_static_routes = true,
           .watches_load = true,
-          .fluid_limit = {make_policy<UgalSpread>, true}};
+          .fluid_limit = {make_policy<UgalSpread>, true},
+          .per_packet = {true, false, Detours::by_load}};
 }
 
 }  // namespace fabricheck

@@ -17,7 +17,8 @@ PolicyInfo valiant_policy() {
   return {.name = "valiant",
           .make = make_policy<Valiant>,
           .takes_static_routes = true,
-          .fluid_limit = {make_policy<DetourSpread>}};
+          .fluid_limit = {make_policy<DetourSpread>},
+          .per_packet = {true, false, Detours::always}};
 }
 
 }  // namespace fabricheck

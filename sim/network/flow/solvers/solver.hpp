@@ -29,6 +29,9 @@ class BandwidthSolver {
 
   // Calls the driver at time 0, and then at each instant until it is finished or nothing more can happen.
   virtual void run(const FlowTable& flows, std::span<const double> capacities, Driver& driver) = 0;
+
+  // What a flow has drained so far, for the driver to ask while it advances; 0 unless it is draining.
+  [[nodiscard]] virtual double bytes_drained(FlowId flow) const = 0;
 };
 
 }  // namespace fabricheck

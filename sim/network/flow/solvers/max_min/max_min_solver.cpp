@@ -29,6 +29,11 @@ class Drain {
     }
   }
 
+  [[nodiscard]] double bytes_drained(FlowId flow) const {
+    const Flow& state = flows_[flow];
+    return state.queued == never ? 0 : table_.bytes(flow) - (state.end - now_) * state.rate;
+  }
+
  private:
   struct Flow {
     double rate = 0;
@@ -124,11 +129,17 @@ class MaxMinSolver : public BandwidthSolver {
   explicit MaxMinSolver(const MaxMinOptions& options) : options_(options) {}
 
   void run(const FlowTable& flows, std::span<const double> capacities, Driver& driver) override {
-    Drain(flows, capacities, options_).run(driver);
+    Drain drain(flows, capacities, options_);
+    drain_ = &drain;
+    drain.run(driver);
+    drain_ = nullptr;
   }
+
+  [[nodiscard]] double bytes_drained(FlowId flow) const override { return drain_->bytes_drained(flow); }
 
  private:
   MaxMinOptions options_;
+  const Drain* drain_ = nullptr;  // while it runs
 };
 
 }  // namespace

@@ -132,12 +132,18 @@ class Simulation {
     if (failure_) std::rethrow_exception(failure_);
   }
 
+  [[nodiscard]] double bytes_drained(FlowId flow) const {
+    const Post& post = posts_[flow];
+    return post.is_draining ? flows_.bytes(flow) - post.send->get_remaining() / flows_.grain() : 0;
+  }
+
  private:
   // What a flow's slot last posted.
   struct Post {
     s4u::Mailbox* mailbox = nullptr;
     s4u::CommPtr send, receive;
     void* payload = nullptr;
+    bool is_draining = false;
   };
 
   void conduct() {
@@ -221,9 +227,11 @@ class Simulation {
     post.receive = post.mailbox->get_init();
     post.receive->set_dst_data(&post.payload, sizeof post.payload);
     post.receive->set_copy_data_callback([this, flow](kernel::activity::CommImpl*, void*, std::size_t) {
+      posts_[flow].is_draining = false;
       ended_.push_back(flow);
       wake_conductor();
     });
+    post.is_draining = true;
     post.receive->start();
   }
 
@@ -247,8 +255,14 @@ class SimGridSolver : public BandwidthSolver {
     configure();
     // Never destroyed: SimGrid still refers to it, and the process is about to end.
     static auto* const simulation = new Simulation(flows, capacities, driver);
+    simulation_ = simulation;
     simulation->run();
   }
+
+  [[nodiscard]] double bytes_drained(FlowId flow) const override { return simulation_->bytes_drained(flow); }
+
+ private:
+  const Simulation* simulation_ = nullptr;
 };
 
 }  // namespace
