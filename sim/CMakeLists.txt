@@ -1,4 +1,4 @@
-fabricheck_library(fabricheck_sim execute network placement)
+fabricheck_library(fabricheck_sim bound execute network placement)
 # In a large unit the compiler stops inlining before it comes to these inner loops.
 set_source_files_properties(network/flow/replay.cpp network/flow/solvers/max_min/max_min_solver.cpp
                             network/packet/replay.cpp network/packet/hosts.cpp

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from ._report.report import Report
 
 # What `print` shows of a result row, after any axes of a sweep.
-MAIN_COLUMNS = ("status", "algorithm", "size_bytes", "model_s", "flow_s", "simulated_s", "measured_s", "busbw_GBps",
+MAIN_COLUMNS = ("status", "algorithm", "size_bytes", "model_s", "flow_s", "simulated_s", "bound_s", "measured_s",
+                "busbw_GBps",
                 "throughput", "verdict")
 
 

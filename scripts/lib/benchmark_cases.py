@@ -126,6 +126,13 @@ PACKETS = {
         16, 8 << 20, ECMP, "fabric.packets={preset: roce, congestion_control: dcqcn}"),
 }
 
+# `size` finds the bounds of these, each with its dead cables.
+BOUNDED = {
+    "A fat tree of 16,384": (tree(16384), 300), "Rails of 16,384": (rails(16384), 300),
+    "A dragonfly of 16,512": (dragonfly(129, 16, 8, 8), 100),
+    "A Slim Fly of 10,830": (["fabric={kind: slim-fly, q: 19, accelerators: null}"], 100),
+}
+
 # Built-in algorithms written as formulas, each with the job on which the two are timed.
 TWINS = {
     "ring": ("[{steps: p-1, to: 'mod(r+1, p)', bytes: m/p, reduce: true}, {steps: p-1, to: 'mod(r+1, p)', bytes: m/p}]",

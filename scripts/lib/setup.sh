@@ -34,6 +34,7 @@ test_needs=(
   python3-networkx=python:networkx
   python3-jsonschema=python:jsonschema
   python3-numpy=python:numpy
+  python3-scipy=python:scipy
   python3-pandas=python:pandas
   python3-tqdm=python:tqdm
   graphviz=dot

@@ -92,10 +92,18 @@ Columns longest_chain_columns() {
   return {{.name = column::port_bound, .display = time_display(35, "busiest port", column::port_bound)}};
 }
 
+Columns bound_columns() {
+  return {{.name = column::bound, .is_predicted = true, .display = time_display(42, "bound", column::bound)},
+          {.name = column::bound_upper, .is_predicted = true},
+          {column::bound_ratio},
+          {.name = column::bound_cut, .is_text = true, .is_predicted = true}};
+}
+
 const Columns& every_column() {
   static const Columns every = [] {
     Columns all = common_columns();
-    for (const auto more : {log_columns, group_columns, longest_chain_columns, nccl_columns, msccl_columns})
+    for (const auto more :
+         {log_columns, group_columns, longest_chain_columns, bound_columns, nccl_columns, msccl_columns})
       add_columns(all, more());
     for (const EngineInfo& engine : engine_catalogue()) add_columns(all, engine.columns);
     for (const WorkloadKind& kind : workload_catalogue()) add_columns(all, kind.columns);
@@ -126,7 +134,7 @@ Record row_record(const Columns& columns, const ResultRow& row) {
           {column::measured_error, or_null(relative_error(row.simulated, prediction.measured.value_or(0)))},
           {column::fastest_group, row.fastest_group},
           {column::port_bound, row.port_bound}});
-  for (std::size_t term = 0; term < gap_names.size() && !row.is_saturated(); ++term)
+  for (std::size_t term = 0; term < gap_names.size() && row.has_gaps; ++term)
     values.push_back({column::gap(term), row.gaps.at(term)});
   if (const std::optional<Workload::Buffer>& buffer = row.workload().buffer(); buffer && row.simulated > 0) {
     const double gigabytes_a_second = real(buffer->size) / row.simulated / 1e9;

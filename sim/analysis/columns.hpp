@@ -15,7 +15,8 @@ inline constexpr const char *collective = "collective", *algorithm = "algorithm"
                             *size = "size_bytes", *engine = "engine", *model = "model_s", *simulated = "simulated_s",
                             *error = "error", *verdict = "verdict", *bus_bandwidth = "busbw_GBps",
                             *measured = "measured_s", *measured_error = "measured_error", *groups = "job_groups",
-                            *fastest_group = "fastest_group_s", *port_bound = "port_bound_s";
+                            *fastest_group = "fastest_group_s", *port_bound = "port_bound_s", *bound = "bound_s",
+                            *bound_upper = "bound_upper_s", *bound_ratio = "bound_ratio", *bound_cut = "bound_cut";
 
 inline std::string gap(std::size_t term) { return "gap_" + std::string(gap_names.at(term)) + "_s"; }
 
@@ -24,10 +25,11 @@ inline std::string gap(std::size_t term) { return "gap_" + std::string(gap_names
 // Every row has these. A terminal shows the bandwidth only of a collective, and the size only if the job has sizes.
 Columns common_columns(bool is_collective = true, bool has_sizes = true);
 
-// These come with a measured log, groups, and a prediction that is a longest chain.
+// These come with a measured log, groups, a prediction that is a longest chain, and the key `bound`.
 Columns log_columns();
 Columns group_columns();
 Columns longest_chain_columns();
+Columns bound_columns();
 
 // All that any row can have.
 const Columns& every_column();

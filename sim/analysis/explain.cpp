@@ -100,10 +100,10 @@ Reason why_packets_differ(const PacketSummary& packets, bool costs, const Fabric
                                   fabric.name(packets.root), counted(packets.links_held_up, "link")));
   }
   if (packets.marks > 0) {
-    reasons.push_back(fmt::format("DCQCN slowed the senders after {}, most of all at {}",
-                                  counted(packets.marks, "mark"), fabric.name(packets.most_marked)));
+    reasons.push_back(fmt::format("DCQCN marked {}, most of all at {}", counted(packets.marks, "packet"),
+                                  fabric.name(packets.most_marked)));
   }
-  if (!reasons.empty()) return {join(reasons, "; and "), packets.root != no_link ? packets.root : packets.most_marked};
+  if (!reasons.empty()) return {join(reasons, "; "), packets.root != no_link ? packets.root : packets.most_marked};
   if (packets.fullest == no_link)
     return {"no switch had a queue, but packets have headers, take turns at their senders, and are passed on whole"};
   return {fmt::format("packets wait in queues; the longest, at {}, reached {} bytes", fabric.name(packets.fullest),

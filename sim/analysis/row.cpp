@@ -104,14 +104,17 @@ ResultRow check_row(const Prediction& prediction, const JobContext& context, con
   const bool saturates_flows = prediction.time == never || quiet.tally.has_backlog || summary.tally.has_backlog;
   if (outcome.packets) add_packet_fields(row, outcome, saturates_flows ? Value() : Value(summary.time), fabric);
 
-  if (saturates_flows || reported.tally.has_backlog) {
+  if (prediction.time == never || (outcome.packets ? reported.tally.has_backlog : saturates_flows))
     row.simulated = never;
-    row.is_match = false;
-  } else {
+  row.is_match = row.has_gaps = !saturates_flows && !row.is_saturated();
+  if (row.has_gaps) {
     compare_with_prediction(row, outcome, tolerance, fabric);
-    if (reported.tally.messages > 0)
-      row.completion_times.assign(reported.tally.quantiles.begin(), reported.tally.quantiles.end());
+  } else if (!row.is_saturated()) {
+    row.remarks.push_back(
+        {Remark::Kind::caution, "the flows are past saturation but the packets are not, so there are no gap terms"});
   }
+  if (reported.tally.messages > 0 && !row.is_saturated())
+    row.completion_times.assign(reported.tally.quantiles.begin(), reported.tally.quantiles.end());
   prediction.workload->report(prediction, context, facts_of(row, quiet, reported, fabric), row);
   require_audit(row, summary, "the audit");
   if (quiet.audit_failure != summary.audit_failure) require_audit(row, quiet, "the audit without the neighbours");

@@ -59,6 +59,7 @@ struct ResultRow : Row {
   Count transfers = 0, transfers_replayed = 0;
   Count peak_flows = 0;
   std::optional<std::string> bottleneck;
+  bool has_gaps = true;     // it lacks them if its flows or its packets are saturated
   bool is_match = true;     // the replay is within the tolerance of the prediction
   LinkId blamed = no_link;  // the link that the explanation of the largest gap term names
   std::string blamed_name;
@@ -69,7 +70,7 @@ struct ResultRow : Row {
   std::vector<EdgeLoad> edge_loads;      // on the result's load map; only at an algorithm's largest size
 
   [[nodiscard]] const Workload& workload() const { return *prediction.workload; }
-  [[nodiscard]] bool is_saturated() const { return simulated == never; }  // it then has no times, and no gaps
+  [[nodiscard]] bool is_saturated() const { return simulated == never; }  // it then has no times
   [[nodiscard]] double gap(Gap term) const { return gaps.at(static_cast<std::size_t>(term)); }
   [[nodiscard]] Verdict verdict() const;  // any failure among its remarks makes it a mismatch
 };

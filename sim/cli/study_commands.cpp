@@ -44,7 +44,9 @@ Status size_command(const Arguments& arguments) {
   const Document document = load_document(arguments.input, arguments.overrides);
   if (!Points(document).axes().empty()) return size_sweep(arguments, document);
   return with_experiment(arguments, document, [&](Scenario& scenario, Console& console) {
-    return show(arguments, scenario, size_experiment(scenario), console);
+    const RunOptions options{
+        .on_progress = [&](std::string_view label, double done) { console.progress(label, done); }};
+    return show(arguments, scenario, size_experiment(scenario, options), console);
   });
 }
 

@@ -108,7 +108,7 @@ void TrafficExecutor::take_count() {
 
 // Whether the bytes under way grew by more than chance, and a run that is long enough to be steady, can explain.
 bool TrafficExecutor::falls_behind(double predicted) const {
-  constexpr double part_of_offered = 0.05, deviations = 4, steady_after = 2;
+  constexpr double part_of_offered = 0.05, deviations = 4, steady_after = 10;
   const double growth = counted_bytes_ - tally_.bytes;
   return load_ && load_->warmup >= steady_after * predicted &&
          growth > std::max(part_of_offered * counted_bytes_, deviations * std::sqrt(squares_));

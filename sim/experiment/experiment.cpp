@@ -31,6 +31,7 @@ Columns Experiment::columns() const {
   if (job.log_file) add_columns(all, log_columns());
   if (const EngineInfo& engine = find_engine(simulation.engine); engine.has_columns(simulation))
     add_columns(all, engine.columns);
+  if (bound_gap) add_columns(all, bound_columns());
   if (job.placement.groups) add_columns(all, group_columns());
   for (const Workload* workload : job.one_for_each_algorithm()) {
     if (workload->basis() == Basis::longest_chain) add_columns(all, longest_chain_columns());

@@ -70,6 +70,7 @@ struct Experiment {
   std::uint64_t fault_seed = 1;
   std::vector<LateRank> late_ranks;
   SimulationSpec simulation;
+  std::optional<double> bound_gap;  // empty unless the rows have bounds
   std::vector<ClaimSpec> claims;
   std::optional<SearchSpec> search;
   NcclSpec nccl;

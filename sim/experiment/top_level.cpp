@@ -7,6 +7,16 @@
 namespace fabricheck {
 namespace {
 
+void read_bound(KeyReader& keys, const std::string& path, Experiment& experiment) {
+  constexpr double usual_gap = 0.01;
+  if (keys.is_map(path)) {
+    experiment.bound_gap = keys.number(path + ".gap");
+    if (experiment.bound_gap > 1) keys.fail(path + ".gap", "this must be at most 100%");
+  } else if (keys.flag(path) == true) {
+    experiment.bound_gap = usual_gap;
+  }
+}
+
 const KeyTable<Experiment>& top_level_keys() {
   using Row = KeyOf<Experiment>;
   // clang-format off
@@ -25,6 +35,10 @@ const KeyTable<Experiment>& top_level_keys() {
     Row("faults", KeyType::section, "What is broken or late; each has one of `cables`, `switches`, `cable`, `switch` and `rank`")
         .list().see("conditions.md#faults"),
     Row("simulation", KeyType::section, "How it is replayed"),
+    Row("bound", KeyType::flag, "Whether each row gets the least time that any algorithm and routing could take; or a map", read_bound)
+        .otherwise("false").see("bounds.md"),
+    Row("bound.gap", KeyType::fraction, "How near the two ends of a traffic matrix's bound must come").by_default("1%")
+        .checked_by(takes::tolerance.check),
     Row("claims", KeyType::section, "Your own formulas").see("claims.md"),
     Row("sweep", KeyType::section, "From key paths to lists or ranges of values, and from other names to variants")
         .only_for("the `sweep`, `search` and `size` commands").see("sweeps.md#axes"),
@@ -179,6 +193,9 @@ Experiment read_sections(KeyReader& keys) {
   if (experiment.runs_any(&Algorithm::is_nccl)) read_nccl_section(keys, experiment);
   read_faults(keys, experiment);
   read_simulation(keys, experiment);
+  if (experiment.bound_gap && keys.has("workload.traffic.load"))
+    keys.fail("bound",
+              "traffic under a load has no end, and so no bound; `saturation_throughput` says what it can reach");
   experiment.claims = read_claims(keys, experiment);
   experiment.search = read_search(keys);
   read_figures(keys);  // only to validate them: a report reads them from the resolved experiment

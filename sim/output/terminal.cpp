@@ -120,6 +120,20 @@ std::string predictions_section(const Experiment& experiment, const StudyResult&
   if (experiment.job.log_file) add(0, log_columns(), "");
   for (std::size_t i = 0; i < workloads.size(); ++i) add(i, workloads[i]->columns(), workloads[i]->name() + " ");
 
+  std::vector<std::string> sentences;
+  for (std::size_t i = 0; i < workloads.size() && experiment.bound_gap; ++i) {
+    const auto field = [&](std::size_t row, const char* name) {
+      return value_of(result.predictions[row].fields, name);
+    };
+    bool is_as_first = i > 0;
+    for (std::size_t size = 0; size < sizes; ++size)
+      is_as_first = is_as_first && field(i * sizes + size, column::bound) == field(size, column::bound);
+    if (is_as_first) continue;
+    add(i, {bound_columns().front()}, i == 0 ? "" : workloads[i]->name() + " ");
+    if (const Value cut = field(i * sizes + sizes - 1, column::bound_cut); cut != Value())
+      sentences.push_back(
+          fmt::format("the bound{} is set by {}", i == 0 ? "" : " of " + workloads[i]->name(), plain_text(cut)));
+  }
   const Columns columns = experiment.columns();
   Table table(titles);
   for (std::size_t size = 0; size < sizes; ++size) {
@@ -133,9 +147,9 @@ std::string predictions_section(const Experiment& experiment, const StudyResult&
     for (const auto& [number, display] : more) row.push_back(display.cell(prediction_record(columns, at(number))));
     table.add(std::move(row));
   }
-  const std::vector<std::string> ranking = result.ranking.sentences();
+  std::ranges::copy(result.ranking.sentences(), std::back_inserter(sentences));
   return job_heading(experiment.job, result.predictions.front(), style) + "\n" + table.render(style) +
-         (ranking.empty() ? "" : "\n" + bullets(ranking));
+         (sentences.empty() ? "" : "\n" + bullets(sentences));
 }
 
 // The terms that matter, largest first.

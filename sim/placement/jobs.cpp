@@ -87,6 +87,15 @@ PlacedSchedule place_schedule(const Algorithm& asked, std::span<const Bytes> siz
 
 }  // namespace
 
+std::vector<Placement> groups_of(const Placement& placement, const std::optional<Groups>& groups) {
+  const std::vector<Rank> order = ranks_by_group(placement.size(), groups);
+  const std::size_t size = groups ? groups->size : order.size();
+  std::vector<Placement> all;
+  for (std::size_t first = 0; first < order.size(); first += size)
+    all.push_back(placement_of(std::span(order).subspan(first, size), placement));
+  return all;
+}
+
 bool depends_on_domains(const Workload* workload) {
   return workload->algorithm() != nullptr && workload->algorithm()->numbering == Numbering::by_domain;
 }

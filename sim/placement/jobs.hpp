@@ -6,6 +6,9 @@
 
 namespace fabricheck {
 
+// The accelerators of each group, or all as one.
+std::vector<Placement> groups_of(const Placement& placement, const std::optional<Groups>& groups);
+
 // Whether it is an algorithm that must know which of its ranks share a scale-up domain.
 bool depends_on_domains(const Workload* workload);
 

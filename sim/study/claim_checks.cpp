@@ -46,6 +46,8 @@ Record fabric_figures(const FabricSpec& spec, const StudyResult& result) {
 bool can_check(const ClaimSpec& claim, const Columns& columns, const Prediction& prediction) {
   if (claim.algorithm && *claim.algorithm != prediction.workload->name()) return false;
   if (claim.predicts == column::measured_error) return prediction.measured.has_value();
+  const bool awaits_bound = std::ranges::count(prediction.fields, column::bound, &Field::name) == 0;
+  if (awaits_bound && claim.predicts.starts_with("bound_")) return true;
   const Record predicted = prediction_record(columns, prediction);
   const auto field = std::ranges::find(predicted, claim.predicts, &Field::name);
   return field == predicted.end() || as_number(field->value);

@@ -8,6 +8,7 @@
 #include "common/tolerances.hpp"
 #include "sim/analysis/counts.hpp"
 #include "sim/network/catalogue/engines.hpp"
+#include "sim/study/bounds.hpp"
 #include "sim/study/claim_checks.hpp"
 #include "sim/study/conditions.hpp"
 #include "sim/study/simulations.hpp"
@@ -45,6 +46,13 @@ void add_predictions(Scenario& scenario, StudyResult& result) {
   result.claims = evaluate_claims(scenario.experiment, result, result.predictions, result.shape->ranks);
 }
 
+// Only now is it known which rows have an upper end to check a claim against.
+void add_bounds_and_their_claims(Scenario& scenario, StudyResult& result, const RunOptions& options) {
+  if (!scenario.experiment.bound_gap) return;
+  add_bounds(scenario, result, options.on_progress);
+  result.claims = evaluate_claims(scenario.experiment, result, result.predictions, scenario.shape().ranks);
+}
+
 }  // namespace
 
 Status StudyResult::status() const {
@@ -55,13 +63,14 @@ Status StudyResult::status() const {
   return row_failed || claim_failed || counts_verdict == Verdict::mismatch ? Status::check_failed : Status::fine;
 }
 
-StudyResult size_experiment(Scenario& scenario) {
+StudyResult size_experiment(Scenario& scenario, const RunOptions& options) {
   StudyResult result = from_closed_forms(scenario);
   result.add_findings(result.sizing.why_even_differs);
   add_predictions(scenario, result);
   require_conditions(scenario);
   constexpr Count quickly_verified = 1024;  // ranks
   if (result.shape->ranks <= quickly_verified) scenario.verify_schedules();
+  add_bounds_and_their_claims(scenario, result, options);
   result.ranking = rank_by_formula(result.predictions, scenario.context(), scenario.experiment.fabric, result.sizing);
   settle_claims(scenario.experiment, result);
   return result;
@@ -119,8 +128,11 @@ void validate_experiment(Scenario& scenario) {
 StudyResult run_experiment(Scenario& scenario, const RunOptions& options) {
   PreparedRun run = prepare(scenario);
   StudyResult& result = run.result;
+  add_bounds_and_their_claims(scenario, result, options);
   if (options.maps_loads) result.load_map.emplace(run.setup.network);
   result.rows = simulate(run.setup, std::exchange(result.predictions, {}), result.load_map, options);
+  check_bounds(scenario.experiment, result.rows);
+  if (options.advises) advise_on_bounds(run.setup, result.rows, options.on_progress);
   result.ranking = rank_by_replay(result.rows);
   result.fits = fit_replays(result.rows, run.setup.context);
   settle_claims(scenario.experiment, result);

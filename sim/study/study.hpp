@@ -19,6 +19,7 @@ struct RunOptions {
   unsigned at_once = 1;              // simulations
   bool isolates_flow_engine = true;  // in child processes, as SimGrid always is
   bool maps_loads = false;
+  bool advises = true;  // on how to come nearer to a bound, which may take further replays
   std::string flows_path, links_path, trace_path;
   std::function<void(std::string_view label, double done)> on_progress;  // from 0 to 1 for each piece of work
   std::function<void(const Forecast&)> on_forecast;
@@ -26,7 +27,7 @@ struct RunOptions {
   [[nodiscard]] bool logs_flows() const { return !flows_path.empty() || !trace_path.empty(); }
 };
 
-StudyResult size_experiment(Scenario& scenario);
+StudyResult size_experiment(Scenario& scenario, const RunOptions& options = {});
 StudyResult build_experiment(Scenario& scenario);
 StudyResult run_experiment(Scenario& scenario, const RunOptions& options);
 

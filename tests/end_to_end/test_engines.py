@@ -54,7 +54,7 @@ def seeded_cases(name):
         if draw.random() < 0.5:
             job["reduce_rate"] = "70GB/s"
         routing = {"policy": policy, **({"connections": draw.choice([1, 1, 2])} if policy == "ecmp" else {})}
-        yield {**FABRICS[name], "routing": routing, "job": job,
+        yield {**FABRICS[name], "routing": routing, "job": job, "bound": True,
                "simulation": {"pacing": pacing, "seed": draw.randrange(1000)}}
 
 

@@ -101,7 +101,8 @@ def test_a_random_program_passes_the_audit_on_both_engines(seed):
         (dragonfly(5, 2, 2, 2), {"policy": "ecmp", "connections": 3}),
         (rails(4, 4, 8, scale_up={"bandwidth": "100GB/s"}), {"cross_rail": "scale-up"})])
     workload = {**goal(*random_program(draw, 7)[1])["workload"], "placement": "random"}
-    row = row_of({**fabric, "workload": workload, "routing": routing, "faults": [{"rank": 2, "delay": "9us"}],
+    row = row_of({**fabric, "workload": workload, "routing": routing, "bound": True,
+                  "faults": [{"rank": 2, "delay": "9us"}],
                   "neighbours": [{"ranks": 4, "size": "64KiB"}], "simulation": {"engine": "both", "seed": seed}})
     assert row["verdict"] == "explained" and row["transfers"] == 30
 

@@ -51,7 +51,7 @@ def random_experiment(seed):
             "routing": draw.choice(ROUTINGS), "neighbours": neighbours,
             "faults": draw.choice([[], [], [{"cables": 2, "capacity": 0.3}], [{"cables": 2}],
                                    [{"rank": 1, "delay": "3us"}]]),
-            "simulation": {"engine": "packet", "seed": seed}}
+            "bound": "load" not in str(work), "simulation": {"engine": "packet", "seed": seed}}
 
 
 @pytest.mark.parametrize("first", range(0, 340, 85))
@@ -111,6 +111,28 @@ def test_queued_sends_follow_each_other_without_a_gap():
     program = goal([f"send {MTU}b to 1"] * 100, [f"recv {MTU}b from 0"] * 100)["workload"]
     row = row_of(on_packets({**fat_tree(2, tiers=1), "workload": program}))
     assert row["simulated_s"] == approx(2 * CABLE + SWITCH + 100 * SLOT, abs=1e-12)
+
+
+@pytest.mark.parametrize("policy", ["static", "adaptive"])
+def test_the_sends_of_a_forwarders_queue_take_turns(policy):
+    program = goal([f"send 1000000b to {peer}" for peer in (1, 3)],
+                   *(["recv 1000000b from 0"] * (peer != 2) for peer in (1, 2, 3)))
+    row = row_of({**torus(4), "workload": program["workload"], "routing": {"policy": policy}}, PACKETS,
+                 "fabric.packets.preset=roce")
+    assert row["simulated_s"] == approx(row["flow_s"], rel=0.01)
+
+
+def test_a_forwarders_own_packets_are_no_congestion():
+    lone = sending({**torus(4, 4), "routing": {"policy": "adaptive"}}, [(0, 1, 4 * MIB)])
+    row = row_of(lone, PACKETS, "fabric.packets={congestion_control: dcqcn, dcqcn: {kmin: 5kB, kmax: 9kB}}")
+    assert (row["ecn_marks"], row["peak_queue_bytes"], row["gap_packets_s"]) == (0, 0, approx(0, abs=1e-11))
+
+
+def test_packets_keep_their_times_where_only_flows_saturate():
+    (row,) = answer("run", traffic(torus(8), "ugal", pattern="tornado", size="16KiB", load=0.46, duration="2ms"),
+                    PACKETS)["results"]
+    assert (row["saturated"], row["flow_s"], row["gap_packets_s"]) == (False, None, None)
+    assert row["throughput"] == approx(0.46, rel=0.02) and row["simulated_s"] == row["fct_mean_s"] > 0
 
 
 def test_streams_are_paced():

@@ -175,7 +175,7 @@ def test_the_engines_agree_on_random_hardware(seed):
     policy = draw.choice(["static", "ecmp", "adaptive", "valiant", "ugal"])
     settings = ["simulation.engine=both", f"simulation.seed={seed}", "simulation.pacing=lockstep", "job.sizes=3MB",
                 "job.placement=random", "job.algorithms=[rabenseifner, hierarchical-ring]", f"routing.policy={policy}",
-                "routing.per=flow", "faults=[{cables: 2, capacity: 0.5}]",
+                "routing.per=flow", "bound=true", "faults=[{cables: 2, capacity: 0.5}]",
                 *["routing.cross_rail=scale-up"] * draw.randint(0, 1)]
     assert answer("build", experiment)["counts_verdict"] in ("match", "explained")
     assert all(row["verdict"] != "mismatch" for row in results(experiment, *settings))

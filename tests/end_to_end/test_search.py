@@ -292,3 +292,18 @@ def test_a_price_of_zero_is_a_price_and_other_questions_need_none():
 def test_a_power_needs_that_of_every_switch():
     slow = ["sweep.fabric.link_speed=[400G, 10G]", "search.minimise=power_w"]
     assert "set fabric.switch.power" in invoke("search", UNPRICED, *slow, status=2).stderr
+
+
+@pytest.mark.parametrize("limit", ["20ms", "14ms", "1ms"])
+def test_bounds_spare_replays_and_keep_the_answer(limit):
+    settings = [f"search.subject_to=simulated_s <= {limit}", "sweep.fabric.oversubscription=[1, 5, 11]"]
+    status = int(limit == "1ms")
+    plain, bounded = (search(*settings, f"bound={flag}", status=status) for flag in ("false", "true"))
+    assert [design["outcome"] for design in bounded["designs"]] == [design["outcome"] for design in plain["designs"]]
+    assert bounded["best"] == plain["best"]
+    assert any("so it was not replayed" in (design["reason"] or "") for design in bounded["designs"])
+
+
+def test_a_bound_is_no_reason_against_a_least_time():
+    assert "not replayed" not in str([design["reason"] for design in search(
+        "search.subject_to=simulated_s >= 15ms", "job.sizes=1GiB", "bound=true")["designs"]])

@@ -112,3 +112,12 @@ def test_the_twist_gains_what_a_linear_program_gives():
     plain, twisted = (results(STUDIES / "twist.yaml", "routing.policy=adaptive",
                               f"fabric.twist={twist}")[0]["saturation_throughput"] for twist in ("false", "true"))
     assert twisted / plain == pytest.approx(1.7454545, rel=1e-7)
+
+
+def test_the_figures_of_the_bounds_study():
+    """Ranks that contend out of step may depend on rounding."""
+    sweep(CONFIG_OF["How far from the bound"])
+    shown = [float(cell) for line in table_in(SECTIONS["How far from the bound"]) for cell in list(line.values())[1:]]
+    assert [row["bound_ratio"] for row in table()] == pytest.approx(shown, rel=0.02)
+    assert [row["bound_s"]
+            for row in table() if row["algorithm"] == "ring"] == exactly([2 * 31 / 32 * 2**32 / 400e9] * 8)

@@ -282,6 +282,11 @@ def test_a_backlog_that_grows_is_saturation(load, is_saturated):
     assert row["saturated"] == is_saturated
 
 
+def test_a_run_too_short_to_settle_is_not_called_saturated():
+    run = answer("run", traffic(torus(8, 8), "ugal", pattern="uniform", size="256KiB", load=0.6, duration="200us"))
+    assert not run["results"][0]["saturated"] and "lengthen the duration" in str(run["explanations"])
+
+
 def test_a_claim_fails_on_a_saturated_row():
     experiment = {**traffic(fat_tree(16), pattern="shift", size="1MB", load=1.5, duration="1ms"),
                   "claims": {"quick": {"predicts": "simulated_s", "formula": "1", "within": "1%"}}}

@@ -124,7 +124,8 @@ def random_step(draw):
         "reduce-scatter": draw.choice(["ring", "ring", "nccl", "multi-ring"]),
         "all-reduce": draw.choice(["ring", "nccl", "double-binary-tree", "hierarchical-ring"]),
         "all-to-all": draw.choice(["direct", "pairwise"])}
-    return {**experiment, "nccl": {"gpu": "h100"}, "routing": {"policy": draw.choice(["static", "ecmp", "adaptive"])},
+    return {**experiment, "nccl": {"gpu": "h100"}, "bound": True,
+            "routing": {"policy": draw.choice(["static", "ecmp", "adaptive"])},
             "faults": draw.sample([{"rank": 5, "delay": "70us"}, {"rank": 9, "delay": "3ms"}], draw.randrange(3)),
             "simulation": {"engine": "flow", "pacing": draw.choice(["rendezvous", "lockstep"])}}
 

@@ -81,7 +81,7 @@ TEST(PacketEngine, RandomRunsPassTheAudit) {
     const bool has_no_trunks = trial % fabrics.size() == 1;
     const std::string text = fmt::format(
         "{{fabric: {{{}, packets: {{mtu: 1000, buffer: 3kB, flow_control: {}, queues: {}, congestion_control: {}}}}}, "
-        "routing: {{policy: {}}}, faults: {}, {}, simulation: {{engine: packet, seed: {}}}}}",
+        "routing: {{policy: {}}}, faults: {}, {}, bound: true, simulation: {{engine: packet, seed: {}}}}}",
         fabrics.at(trial % fabrics.size()), parts[0], parts[1], parts[2], parts[3], has_no_trunks ? "[]" : parts[4],
         parts[5], trial);
     Scenario scenario(parse_yaml(text, {}));

@@ -16,7 +16,8 @@ from .table import Row, number, unit_of
 
 MAX_FIGURE_BYTES, MAX_ROWS, MAX_ITEMS, MAX_OPEN_ROWS = 3_500_000, 200, 50, 40
 RESULT_COLUMNS = {"algorithm": "algorithm", "size_bytes": "size", "model_s": "predicted", "flow_s": "flows",
-                  "simulated_s": "simulated", "throughput": "throughput", "fct_p99_s": "99% within",
+                  "simulated_s": "simulated", "bound_s": "bound", "throughput": "throughput",
+                  "fct_p99_s": "99% within",
                   "ratio": "simulated / predicted", "measured_s": "measured", "measured_error": "against measured",
                   "busbw_GBps": "bus GB/s", "verdict": "verdict", "nccl": "NCCL runs", "nccl_channels": "channels",
                   "fastest_group_s": "fastest group", "port_bound_s": "busiest port", "slices": "slices",

@@ -27,7 +27,8 @@ def _curves(rows: Sequence[Row], columns: Mapping[str, str]) -> Curves:
 
 def _looks(curves: Curves) -> dict[str, dict[str, Any]]:
     known: dict[str, dict[str, Any]] = {
-        "simulated": {"marker": "o"}, "predicted": {"linestyle": style.PREDICTED}, "measured": style.MEASURED}
+        "simulated": {"marker": "o"}, "predicted": {"linestyle": style.PREDICTED}, "measured": style.MEASURED,
+        "bound": {"linestyle": "solid", "linewidth": 2.5, "alpha": 0.35}}
     others = [name for name in curves if name not in known]
     return {name: known.get(name) or {"linestyle": style.dashes(others.index(name))} for name in curves}
 
@@ -107,7 +108,8 @@ def size_charts(result: Row, all_rows: Sequence[Row], claims: Mapping[str, str])
         return {f"{name} (claim)": f"claim_{name}" for name, predicts in claims.items() if predicts in columns}
 
     times = _curves(rows, {"predicted": "model_s", "flows": "flow_s", "simulated": "simulated_s",
-                           "measured": "measured_s", **claimed("model_s", "simulated_s")})
+                           "bound": "bound_s", "measured": "measured_s",
+                           **claimed("model_s", "simulated_s")})
     rates = _curves(rows, {"simulated": "busbw_GBps", "measured": "measured_bus", **claimed("busbw_GBps")})
     sizes = {size for by_algorithm in times.values() for values in by_algorithm.values() for size in values}
     has_bars = len(sizes) == 1

@@ -61,7 +61,10 @@ void Hosts::set_window(Flow& flow, std::span<const LinkId> route) const {
   double latency = 0;
   for (; last + 1 < route.size() && route[last] != no_link && !links_.kind_of(route[last]).has_buffer; ++last)
     latency += static_cast<double>(links_.kind_of(route[last]).latency);
-  double window = route[last] == no_link ? in_buffer : 1;
+  constexpr double packets_for_a_port = 4;  // of an accelerator whose packets may leave by any
+  const Fabric& fabric = links_.network.fabric;
+  double window =
+      route[last] == no_link ? packets_for_a_port * (fabric.links(fabric.target(route[last - 1])).size() - 1) : 1;
   flow.links_in_window = static_cast<std::uint8_t>(last + 1);
   if (last + 1 < route.size() && is_scale_up(route.back())) {
     constexpr double buffers_on_a_path = 8;

@@ -91,8 +91,8 @@ std::uint32_t Links::add_inputs(LinkId link) {
 }
 
 void Links::note_peak(LinkId link) {
-  if (at(link).peak_queue == 0) with_queues.push_back(link);
-  at(link).peak_queue = static_cast<Count>(at(link).queued) % (Count{1} << 40U);
+  if (!std::exchange(tallies[index(link)].has_had_queue, true)) with_queues.push_back(link);
+  at(link).peak_queue = std::max<Count>(at(link).peak_queue, static_cast<Count>(queue_at(link))) % (Count{1} << 40U);
 }
 
 Count Links::payload_of(LinkId link) const {

@@ -24,7 +24,7 @@ struct alignas(32) Packet {
   std::uint32_t input_port : 24 = 0;      // that of `in`
   std::uint32_t links_in_window : 8 = 0;  // that it must begin before it leaves its flow's window, or `until_the_end`
   LaneId lane = 0, out_lane = 0;          // by the routing's rule, which may want more than there are
-  bool is_marked : 1 = false;
+  bool is_marked : 1 = false, has_left_sender : 1 = false;
   bool is_routed : 1 = false, is_choosing : 1 = false, is_on_last_link : 1 = false;
 };
 
@@ -77,6 +77,8 @@ struct LinkTally {
   Picoseconds stalled = 0;  // while it is stalled, less the time at which that began
   Count missing_bytes = 0;  // by which its packets were short of full
   Count marks = 0;
+  std::int64_t own_queue = 0;  // the part of its queue that is its own accelerator's, and so not yet in the network
+  bool has_had_queue = false;
 };
 
 // The packets of an input's lane that wait behind the first.
@@ -106,6 +108,7 @@ struct Links {
   // Makes room in `last_queued` for the inputs of one of the link's lanes.
   std::uint32_t add_inputs(LinkId link);
   void note_peak(LinkId link);
+  [[nodiscard]] std::int64_t queue_at(LinkId link) const { return at(link).queued - tallies[index(link)].own_queue; }
 
   [[nodiscard]] Lane empty_lane(LinkId link) const;
   [[nodiscard]] Count payload_of(LinkId link) const;

@@ -172,6 +172,10 @@ class Switches {
     lane.last = id;
   }
 
+  void count_own(LinkId link, const Packet& packet, std::int32_t bytes) {
+    if (has_forwarders_ && !packet.has_left_sender) links_.tallies[index(link)].own_queue += bytes;
+  }
+
   void offer(LinkId link, PacketId id) {
     LinkState& state = links_.at(link);
     Packet& packet = links_.packets[id];
@@ -186,6 +190,7 @@ class Switches {
     const PacketId before = last == nullptr ? none : std::exchange(*last, id);
     before == none ? give_turn(lane, id) : void(links_.packets[before].next = id);
     if (is_empty) give_turn(link, lane_id);
+    count_own(link, packet, packet.bytes);
     if (static_cast<Count>(state.queued += packet.bytes) > state.peak_queue) [[unlikely]]
       links_.note_peak(link);
     if (!state.will_wake) serve(link);
@@ -217,6 +222,7 @@ class Switches {
       }
       if (lane.first != none) give_turn(link, lane_id);
       state.queued -= packet.bytes;
+      count_own(link, packet, -packet.bytes);
       return transmit(link, lane, id);
     }
     if (state.queued > 0 && !std::exchange(state.is_stalled, true))
@@ -240,8 +246,9 @@ class Switches {
     wake_when_free(link, state);
 
     const std::uint32_t flow = packet.flow;
-    if (packet.in == no_link) {
-      hosts_.on_first_link(flow);
+    if (!packet.has_left_sender) {
+      packet.has_left_sender = kind.ps_per_byte > 0 || packet.is_on_last_link;
+      if (packet.has_left_sender) hosts_.on_first_link(flow);
     } else if (const LinkKind& in = links_.kind_of(packet.in); in.has_buffer) {
       const LaneId in_lane = links_.lane_for(packet.lane);
       events_.push(has_pfc_ ? end : end + in.cable, PacketEvent::buffer_free, index(packet.in), in_lane, packet.bytes);
@@ -267,7 +274,8 @@ class Switches {
     if (std::exchange(state.is_stalled, false)) tally.stalled += events_.now();
     if (packet.bytes != full_packet_) tally.missing_bytes += static_cast<Count>(full_packet_ - packet.bytes);
     const LinkKind& kind = links_.kinds[state.kind];
-    if (dcqcn_ == nullptr || !kind.leaves_switch || packet.is_marked || !dcqcn_->marks(state.queued, kind.speed))
+    if (dcqcn_ == nullptr || !kind.leaves_switch || packet.is_marked ||
+        !dcqcn_->marks(links_.queue_at(link), kind.speed))
       return;
     packet.is_marked = true;
     ++tally.marks;
@@ -281,6 +289,7 @@ class Switches {
   std::int32_t buffer_ = static_cast<std::int32_t>(links_.spec.buffer);
   std::int32_t full_packet_ = static_cast<std::int32_t>(links_.spec.full_packet());
   bool routes_early_ = router_ == nullptr || !router_->watches_load();
+  bool has_forwarders_ = links_.network.fabric.has_forwarders();
   bool has_pfc_ = links_.spec.flow_control == FlowControl::pfc;
   bool has_voqs_ = links_.spec.queues == Queueing::voq;
   bool has_input_fifos_ = links_.spec.queues == Queueing::input_fifo;

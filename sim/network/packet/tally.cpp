@@ -21,7 +21,7 @@ Picoseconds QueueSamples::take() {
   }
   std::vector<float>& sample = samples_.emplace_back(keeps_them_ ? links_.with_queues.size() : 0);
   for (std::size_t i = 0; i < sample.size(); ++i)
-    sample[i] = static_cast<float>(links_.at(links_.with_queues[i]).queued);
+    sample[i] = static_cast<float>(links_.queue_at(links_.with_queues[i]));
   return interval_ * static_cast<Picoseconds>(samples_.size());
 }
 

@@ -6,6 +6,8 @@
 #include <tuple>
 
 #include "collectives/workloads/traffic/columns.hpp"
+#include "common/tolerances.hpp"
+#include "sim/study/bounds.hpp"
 #include "sim/study/claim_checks.hpp"
 
 namespace fabricheck {
@@ -61,12 +63,45 @@ void DesignCheck::judge_counts(Scenario& scenario) {
   for (const Constraint& constraint : search_->constraints) {
     if (needs_replay(constraint.text())) {
       row_constraints_.push_back(&constraint);
+      has_bounds_ |= experiment.bound_gap && experiment.simulation.rate_tolerance.value_or(0) == 0 &&
+                     constraint.limit_on(column::simulated, variables_);
     } else if (const std::optional<std::string> violation = constraint.violation(variables_)) {
       design_.reason += (fails_by_counts_ ? "; " : "") + *violation;
       design_.outcome = Outcome::fails;
       fails_by_counts_ = true;
     }
   }
+}
+
+// An algorithm is out if the bound of one of its rows breaks a constraint that all longer times break too.
+void DesignCheck::judge_bounds(Scenario& scenario) {
+  StudyResult result;
+  try {
+    result.predictions = scenario.predictions();
+    add_bounds(scenario, result, {});
+  } catch (const Error&) {
+    return;  // the replay will say why
+  }
+  const double slack = 2 * std::max(scenario.experiment.simulation.tolerance, tolerance::replay);
+  std::map<std::string, std::string> reasons;  // by algorithm
+  for (const Prediction& prediction : result.predictions) {
+    const double bound = as_number(value_of(prediction.fields, column::bound)).value_or(0);
+    for (const Constraint* constraint : row_constraints_) {
+      const auto breaks = [&](double time) {
+        Record variables = variables_;
+        variables.push_back({column::simulated, time});
+        return constraint->violation(variables).has_value();
+      };
+      if (!constraint->limit_on(column::simulated, variables_) || !breaks(bound * (1 - slack)) || !breaks(1e300))
+        continue;
+      reasons[prediction.workload->name()] =
+          fmt::format("{}: its bound of {} breaks {}, so it was not replayed", prediction.workload->label(),
+                      format_seconds(bound, 4), constraint->text());
+    }
+  }
+  if (reasons.size() < results_.size()) return;
+  design_.outcome = Outcome::fails;
+  design_.reason = reasons.at(results_.front().algorithm);
 }
 
 bool DesignCheck::is_settled() const {

@@ -31,6 +31,10 @@ class DesignCheck {
   [[nodiscard]] bool needs_best_time() const { return needs_best_time_; }
   void judge_again(double best_time);
 
+  // Whether the bounds could settle it without a replay, and the try at that, with the scenario of its first point.
+  [[nodiscard]] bool may_fail_by_bound() const { return has_bounds_ && !wants_time_ && absorbed_ == 0; }
+  void judge_bounds(Scenario& scenario);
+
   // Whether no further record would change it.
   [[nodiscard]] bool is_settled() const;
 
@@ -58,7 +62,7 @@ class DesignCheck {
   Record variables_;                                // those of the fabric that the formulas name
   std::vector<const Constraint*> row_constraints_;  // those that need a replay
   bool objective_needs_replay_ = false, fails_by_counts_ = false, wants_time_ = false;
-  bool needs_best_time_ = false;
+  bool needs_best_time_ = false, has_bounds_ = false;
   std::optional<double> best_time_;
   std::vector<PointRecord> absorbed_records_;  // if they will be needed again
   std::vector<Count> points_;

@@ -17,8 +17,9 @@ constexpr Count max_designs = 100'000;
 // Hands out the points to replay: design by design in the order of their objectives, until the best is known.
 class ReplayQueue {
  public:
-  ReplayQueue(std::vector<DesignCheck>& checks, const SweepResults* earlier, const SearchOptions& options)
-      : earlier_(earlier), retries_failed_(options.retries_failed) {
+  ReplayQueue(std::vector<DesignCheck>& checks, const Sweep& sweep, const SweepResults* earlier,
+              const SearchOptions& options)
+      : sweep_(sweep), earlier_(earlier), retries_failed_(options.retries_failed) {
     for (DesignCheck& check : checks) {
       if (check.design().outcome != Outcome::unbuildable) order_.push_back(&check);
     }
@@ -41,6 +42,11 @@ class ReplayQueue {
   std::optional<Count> next_point() {
     for (; turn_ < order_.size() && !has_one_that_passes_; ++turn_, seed_ = 0) {
       DesignCheck& check = *order_[turn_];
+      if (seed_ == 0 && check.may_fail_by_bound() && !has(check.points()[0])) {
+        Scenario scenario = sweep_.load(check.points()[0]);
+        check.judge_bounds(scenario);
+        pass_settled();
+      }
       while (!check.is_settled() && seed_ < check.points().size()) {
         const Count point = check.points()[seed_++];
         under_way_[point] = &check;
@@ -55,7 +61,7 @@ class ReplayQueue {
     DesignCheck& check = *under_way_.extract(record.point).mapped();
     check.take(std::move(record));
     has_one_that_passes_ |= ends_the_search(check);
-    while (!is_done() && order_[settled_]->is_settled()) ++settled_;
+    pass_settled();
   }
 
   [[nodiscard]] bool is_done() const {
@@ -78,6 +84,10 @@ class ReplayQueue {
   [[nodiscard]] double fraction_done() const { return order_.empty() ? 1 : real(settled_) / real(order_.size()); }
 
  private:
+  void pass_settled() {
+    while (!is_done() && order_[settled_]->is_settled()) ++settled_;
+  }
+
   // A failure of revision 0 does not say whether it is the design's fault.
   [[nodiscard]] bool has(Count point) const {
     if (earlier_ == nullptr || !earlier_->has(point)) return false;
@@ -87,6 +97,7 @@ class ReplayQueue {
     return stops_at_first_ && check.design().outcome == Outcome::passes;
   }
 
+  const Sweep& sweep_;
   const SweepResults* earlier_;
   bool retries_failed_, replays_all_ = false, stops_at_first_ = false, has_one_that_passes_ = false;
   std::vector<DesignCheck*> order_;
@@ -155,7 +166,7 @@ void Search::add_design(Count point) {
 
 SearchResult Search::run(const Folder* folder, const SearchOptions& options) && {
   const std::optional<SweepResults> earlier = folder != nullptr ? std::optional(SweepResults(*folder)) : std::nullopt;
-  ReplayQueue queue(checks_, earlier ? &*earlier : nullptr, options);
+  ReplayQueue queue(checks_, sweep_, earlier ? &*earlier : nullptr, options);
   const Points points(snapshot_document(sweep_.snapshot().text));
   const auto show_progress = [&] { feedback_.progress(queue.how_far(), queue.fraction_done()); };
   show_progress();

@@ -10,15 +10,16 @@
 namespace fabricheck {
 namespace {
 
-// Predictions multiply the rows, so they come only if the sweep or a claim is about them.
+// Predictions multiply the rows, so they come only if the sweep, a claim or a bound is about them.
 PointRecord size_rows(Scenario& scenario, bool sweeps_job) {
   const Experiment& experiment = scenario.experiment;
   const StudyResult result = size_experiment(scenario);
   PointRecord record{
       0, result.status(), join(failures_of(result), "; "), {}, sizing_record(result.sizing, experiment.fabric)};
   record.remarks = failures_of(result);
-  if (!sweeps_job && std::none_of(result.claims.begin(), result.claims.end(),
-                                  [](const ClaimCheck& check) { return check.row && check.ours; })) {
+  if (!sweeps_job && !experiment.bound_gap &&
+      std::none_of(result.claims.begin(), result.claims.end(),
+                   [](const ClaimCheck& check) { return check.row && check.ours; })) {
     record.rows.push_back({claim_fields(experiment, result, std::nullopt)});
     return record;
   }

@@ -21,6 +21,7 @@ PointRecord run_rows(Scenario& scenario) {
   const Experiment& experiment = scenario.experiment;
   RunOptions options;
   options.isolates_flow_engine = false;
+  options.advises = false;
   const StudyResult result = run_experiment(scenario, options);
   std::vector<std::string> remarks = failures_of(result);
   std::ranges::copy(cautions_of(result), std::back_inserter(remarks));

@@ -1,0 +1,15 @@
+# How far three all-reduces are from the bound as cables fail, on 256 GPUs with rails. See docs/studies.md.
+fabric:
+  kind: rail-optimised
+  servers: 32
+  accelerators_per_server: 8
+  switch: {ports: 16}
+  spines: shared
+  scale_up: {bandwidth: 450GB/s}
+job: {algorithms: [ring, multi-ring, nccl], sizes: 4GiB}
+nccl: {gpu: h100}
+faults: [{cables: 0}]
+bound: true
+sweep:
+  faults.0.cables: [0, 8, 32, 64]
+  routing.policy: [static, adaptive]
