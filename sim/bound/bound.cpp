@@ -7,6 +7,7 @@
 #include "common/text.hpp"
 #include "sim/bound/concurrent_flow.hpp"
 #include "sim/bound/cuts.hpp"
+#include "sim/placement/jobs.hpp"
 
 namespace fabricheck {
 namespace {
@@ -143,17 +144,22 @@ Bound Bounds::of_collective(const std::vector<Members>& groups, Collective colle
 }
 
 Bound Bounds::of_program(const Job& job) const {
+  const Fabric& fabric = graph_.fabric();
   Calls calls;
   for (const PlacedSchedule& collective : job.collectives) {
     const Call& call = job.program->calls[collective.of.call];
-    const Method method =
-        method_for(call.algorithm.collective, call.algorithm.reduces_in_switches || call.algorithm.is_nccl());
     const std::vector<Bytes> sizes = call.sizes_of_parts.empty() ? std::vector{call.size} : call.sizes_of_parts;
     const auto each = std::ssize(collective.accelerators) / std::ssize(sizes);
     auto first = collective.accelerators.begin();
     for (const Bytes size : sizes) {
       Members members(first, first + each);
       std::ranges::sort(members);
+      const Algorithm& algorithm = call.algorithm;
+      const bool runs_nvls =
+          algorithm.is_nccl() && collective.schedule->dimensions().stream_seconds > 0 &&
+          algorithm.choose(shape_of(members, fabric.servers()), on_ports_of(members, fabric, collective.model), size)
+                  .algorithm == NcclAlgorithm::nvls;
+      const Method method = method_for(algorithm.collective, algorithm.reduces_in_switches || runs_nvls);
       calls[{members, method}] += real(size) * real(collective.of.times);
       first += each;
     }

@@ -72,7 +72,7 @@ class TrafficSource {
   void arrive(const Departure& departure);
 
   // For the throughput under a load: how to ask for the job's bytes that have arrived, also of unfinished messages.
-  void count_bytes_with(std::function<double()> count) {
+  void count_bytes_with(std::function<double()> count) const {
     if (own_.traffic) own_.traffic->count_bytes = std::move(count);
   }
 

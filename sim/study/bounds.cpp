@@ -48,6 +48,8 @@ class RowBounds {
   std::vector<Placement> groups_;
 };
 
+constexpr double worth_mending = 0.05;  // of the time
+
 double bound_of(const ResultRow& row) { return as_number(value_of(row.prediction.fields, column::bound)).value_or(0); }
 
 // In a tree, adaptive routing is about the best, and its fluid limit is quick to replay in lockstep.
@@ -67,37 +69,55 @@ std::optional<double> time_if_adaptive(const ReplaySetup& setup, const Workload&
   }
 }
 
-// Four times part the row's into three costs: the bound on a perfect network, the bound here, the time of this
-// algorithm if it were well routed, and the flows' time without late ranks and neighbours.
-std::string advice_on(const ReplaySetup& setup, const ResultRow& row, double perfect) {
-  constexpr double worth_mending = 0.05;
-  const double bound = bound_of(row);
-  const double own = row.simulated - row.gap(Gap::late) - row.gap(Gap::neighbours) - row.gap(Gap::packets);
-  const double unhindered = own - std::max(0.0, row.gap(Gap::contention)) - std::max(0.0, row.gap(Gap::bandwidth));
-  double routed =
-      std::max({bound, unhindered, as_number(value_of(row.prediction.fields, column::bound_upper)).value_or(0)});
-  std::string of_routing =
-      fmt::format("the routing or the placement: slow and shared links cost {}", format_seconds(own - routed, 3));
-  if (own - routed > worth_mending * own) {
-    if (const std::optional<double> adaptive = time_if_adaptive(setup, row.workload())) {
-      routed = std::min(own, *adaptive);
-      of_routing = fmt::format("the routing: with `adaptive` it takes {}", format_seconds(routed, 3));
-    } else if (!row.workload().buffer() && unhindered < routed) {
-      of_routing = fmt::format("the routing: the best one carries these messages in {}", format_seconds(routed, 3));
+// What the row would take if it were well routed, and the advice that goes with that.
+std::pair<double, std::string> if_well_routed(const ReplaySetup& setup, const ResultRow& row, double own) {
+  const std::optional<double> upper = as_number(value_of(row.prediction.fields, column::bound_upper));
+  if (!row.workload().buffer() && upper) {
+    const std::shared_ptr<const Traffic> traffic = setup.job(row.workload()).program->traffic;
+    if (traffic && std::ranges::all_of(traffic->list, [](const Traffic::Message& one) { return one.start == 0; })) {
+      const double time = *upper + row.prediction.cost.alpha;
+      return {time, fmt::format("the routing: the best one carries these messages in {}", format_seconds(time, 3))};
     }
   }
-  const double most = std::max({bound - perfect, routed - bound, own - routed});
+  const double unhindered = own - std::max(0.0, row.gap(Gap::contention)) - std::max(0.0, row.gap(Gap::bandwidth));
+  const double estimate = std::max({bound_of(row), unhindered, upper.value_or(0)});
+  if (const auto adaptive =
+          own - estimate > worth_mending * own ? time_if_adaptive(setup, row.workload()) : std::nullopt)
+    return {std::min(own, *adaptive),
+            fmt::format("the routing: with `adaptive` it takes {}", format_seconds(*adaptive, 3))};
+  return {estimate, fmt::format("the routing or the placement: slow and shared links cost {}",
+                                format_seconds(own - estimate, 3))};
+}
+
+// These times part the row's into its costs: the bound on a perfect network, the bound here, the time if well routed,
+// and the flows' time without late ranks and neighbours.
+std::string advice_on(const ReplaySetup& setup, const ResultRow& row, double perfect) {
+  const double bound = bound_of(row);
+  const double own = row.simulated - row.gap(Gap::late) - row.gap(Gap::neighbours) - row.gap(Gap::packets);
+  const auto [routed, of_routing] = if_well_routed(setup, row, own);
+  const double most = std::max({bound - perfect, routed - bound, own - routed, row.simulated - own});
   if (most <= worth_mending * row.simulated) return "No other algorithm, routing or switches would gain much";
-  if (most == own - routed) return "Mend " + of_routing;
-  if (most == routed - bound) {
-    return fmt::format("Mend the {}: even well routed it takes {}, with its latencies{}",
-                       row.workload().buffer() ? "algorithm or the placement" : "workload", format_seconds(routed, 3),
-                       row.workload().buffer() ? "" : " and waits");
+  if (most == row.simulated - own) {
+    const Gap term =
+        std::max({Gap::late, Gap::neighbours, Gap::packets}, [&row](Gap a, Gap b) { return row.gap(a) < row.gap(b); });
+    return fmt::format("The largest cost is the gap term `{}`, which the bound leaves out",
+                       gap_names.at(static_cast<std::size_t>(term)));
   }
-  return fmt::format(
-      "Mend the network: {} the bound would be {}",
-      setup.network.fabric.has_forwarders() ? "without its faults" : "with these ports on one intact switch",
-      format_seconds(perfect, 3));
+  if (most == own - routed) return "Mend " + of_routing;
+  if (most == bound - perfect) {
+    return fmt::format(
+        "Mend the network: {} the bound would be {}",
+        setup.network.fabric.has_forwarders() ? "without its faults" : "with these ports on one intact switch",
+        format_seconds(perfect, 3));
+  }
+  const std::string even_so = fmt::format("even well routed it takes {}", format_seconds(routed, 3));
+  if (!row.workload().buffer())
+    return "The routing is not what costs most: " + even_so +
+           ", with its computing, its waits and its collectives' algorithms";
+  const bool shares_cuts = row.prediction.groups > 1 && row.workload().buffer()->collective != Collective::all_to_all;
+  return fmt::format("Mend the algorithm or the placement{}: {}, with its latencies{}",
+                     shares_cuts ? ", or the links that the groups share, since the bound is that of one group" : "",
+                     even_so, row.prediction.cost.gamma > 0 ? " and its reducing" : "");
 }
 
 }  // namespace
@@ -154,7 +174,7 @@ void advise_on_bounds(const ReplaySetup& setup, std::vector<ResultRow>& rows, co
     if (bound_of(row) == 0 || row.verdict() == Verdict::mismatch || std::ranges::any_of(rows, is_larger)) continue;
     row.remarks.push_back(
         {Remark::Kind::finding,
-         fmt::format("it takes {:.3g} times its bound, which is set by {}. {}", row.simulated / bound_of(row),
+         fmt::format("it takes {:.2f} times its bound, which is set by {}. {}", row.simulated / bound_of(row),
                      plain_text(value_of(row.prediction.fields, column::bound_cut)),
                      advice_on(setup, row, is_perfect ? bound_of(row) : perfect.of(workload).seconds)),
          "bound"});

@@ -214,6 +214,25 @@ def test_what_to_mend(experiment, algorithm, advice):
                                 "job.sizes=1GB")["explanations"])
 
 
+@pytest.mark.parametrize("change, words", [
+    ("faults=[{rank: 1, delay: 1s}]", "The largest cost is the gap term `late`"),
+    ("job.reduce_rate=10GB/s", "with its latencies and its reducing"),
+    ("job.groups={size: 2, stride: 16}", "the links that the groups share")])
+def test_the_advice_names_what_the_bound_leaves_out(change, words):
+    run = answer("run", two_tiers(4, 8, 1), BOUND, "job.algorithms=ring", "job.sizes=1GB", "routing.policy=adaptive",
+                 change)
+    assert words in str(run["explanations"])
+
+
+def test_a_step_under_nccl_without_nvls_has_the_bound_of_rings():
+    step = {"model": {"layers": 2, "hidden": 500, "ffn": 1000}, "sequence": 8, "batch": {"global": 16},
+            "layer_time": "1ms"}
+    experiment = {**rails(2, 8, scale_up={"bandwidth": "300GB/s"}), "nccl": {"gpu": "a100"},
+                  "workload": {"training": step}}
+    ring, nccl = (row_of(experiment, BOUND, f"workload.algorithms.all-reduce={name}") for name in ("ring", "nccl"))
+    assert nccl["bound_s"] == ring["bound_s"] == exactly(2 * 15 / 16 * 16e6 / 350e9)
+
+
 def test_traffic_is_told_what_the_best_routing_takes():
     run = answer("run", traffic(SMALL, pattern="group-shift", size="9GB"), BOUND)
     assert "Mend the routing: the best one carries these messages in 32" in str(run["explanations"])

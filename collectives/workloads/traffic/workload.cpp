@@ -141,8 +141,11 @@ class TrafficWorkload : public Workload {
     if (load && std::min(load->warmup, load->duration - load->warmup) < enough * tally.mean) {
       row.remarks.push_back({Remark::Kind::caution,
                              fmt::format("the warm-up or the time after it is under {} mean completion times, so the "
-                                         "queues may not be steady; lengthen the duration",
-                                         enough)});
+                                         "queues may not be steady{}; lengthen the duration",
+                                         enough,
+                                         tally.bytes / offered < 0.95 * spec_.load.value_or(0)
+                                             ? ". The throughput is short of the load, which may be past saturation"
+                                             : "")});
     }
   }
 

@@ -47,10 +47,16 @@ def _draw_line(canvas: Canvas, values: BySize, look: dict[str, Any]) -> None:
         canvas.axes.plot(*zip(*points), **look)
 
 
+def _draw_bounds(canvas: Canvas, bounds: Mapping[str, BySize], look: dict[str, Any]) -> None:
+    """A bound grows as the size does, so its line has no breaks. Algorithms that share one share its line."""
+    for points in dict.fromkeys(tuple(sorted(values.items())) for values in bounds.values()):
+        canvas.axes.plot(*zip(*thinned(list(points))), color=style.INK, label="bound", **look)
+
+
 def _draw_lines(canvas: Canvas, curves: Curves, algorithms: Sequence[str]) -> None:
     looks = _looks(curves)
     for name, by_algorithm in curves.items():
-        for algorithm, values in by_algorithm.items():
+        for algorithm, values in by_algorithm.items() if name != "bound" else ():
             look = {"color": style.INK, "label": text.label(f"{algorithm} {name}".strip()), **looks[name]}
             if name != "measured":
                 look["color"] = style.colour(algorithms.index(algorithm))
@@ -121,7 +127,13 @@ def size_charts(result: Row, all_rows: Sequence[Row], claims: Mapping[str, str])
 
     def draw_times(canvas: Canvas) -> None:
         draw(canvas, times, algorithms)
-        scales.numeric_axis(canvas, value_axis, "Time", "time", _values_of(times), is_log=not has_bars)
+        shown = _values_of({name: own for name, own in times.items() if name != "bound"})
+        shown += [max(values.values()) for values in times.get("bound", {}).values()]
+        scales.numeric_axis(canvas, value_axis, "Time", "time", shown, is_log=not has_bars)
+        if "bound" in times and not has_bars:
+            # The bound of a small message is far below every time.
+            canvas.axes.set_ylim(min(shown) / 1.6, max(shown) * 1.6)
+            _draw_bounds(canvas, times["bound"], _looks(times)["bound"])
 
     def draw_rates(canvas: Canvas) -> None:
         draw(canvas, rates, algorithms)

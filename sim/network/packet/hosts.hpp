@@ -30,7 +30,7 @@ class Hosts {
         on_departure_(std::move(on_departure)) {}
 
   // Gives the flow's number, which is used again after `close`.
-  std::uint32_t open(const PacketFlow& flow);
+  std::uint32_t open(const PacketFlow& wanted);
   void close(std::uint32_t flow);
 
   // No packet is made after this.
