@@ -4,6 +4,7 @@
 #include "sim/network/catalogue/engines.hpp"
 #include "sim/network/ideal/ideal_model.hpp"
 #include "sim/network/ideal/longest_chain.hpp"
+#include "sim/network/packet/spec.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fabrics.hpp"
 #include "tests/support/programs.hpp"
@@ -21,7 +22,7 @@ JobOutcome simulate_on(const std::string& engine, const Job& job, const std::vec
   const FabricSpec spec = fat_tree(8, 64);
   const Network network(spec, build_fabric(spec));
   const RoutingSpec routing;
-  const SimulationSpec simulation{.tolerance = 1e-6};
+  const SimulationSpec simulation{.tolerance = 1e-6, .parameters = PacketSpec{.mtu = 62'500, .buffer = 1U << 20U}};
   const std::unique_ptr<NetworkModel> model =
       engine == "ideal" ? std::make_unique<IdealModel>()
                         : find_engine(engine).make({network, routing, simulation, neighbours});
@@ -43,6 +44,7 @@ class EveryModel : public testing::TestWithParam<std::string> {
   static void expect_result(const Program& program, double time, Count transfers) {
     const JobOutcome outcome = simulate_on(GetParam(), job_of(program, one_switch));
     EXPECT_NEAR(outcome.summary.time, time, 1e-9 * time);
+    EXPECT_NEAR(outcome.packets ? outcome.packets->time : outcome.summary.time, time, 1e-9 * time);
     EXPECT_THAT(outcome.summary.reference.times, testing::Each(testing::DoubleNear(time, 1e-9 * time)));
     EXPECT_EQ(outcome.summary.transfers, transfers);
     EXPECT_STREQ(outcome.summary.audit_failure.data(), "");
