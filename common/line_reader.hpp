@@ -1,6 +1,7 @@
 // Reading a text file line by line. Every input goes through it.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
