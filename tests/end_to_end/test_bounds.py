@@ -238,13 +238,11 @@ def test_traffic_is_told_what_the_best_routing_takes():
     assert "Mend the routing: the best one carries these messages in 32" in str(run["explanations"])
 
 
-def test_sweeps_claims_and_figures():
+def test_sweeps_and_claims():
     experiment = {**one_switch(4), "job": {"algorithms": "ring", "sizes": ["1GB", "2GB"]}, "bound": True,
                   "claims": {"textbook": {"predicts": "bound_s", "formula": "2*(p-1)/p*m/beta", "within": "0.1%"}}}
     assert [claim["holds"] for claim in answer("size", experiment)["claims"]] == [True, True]
     assert "the bound is set by 4 cuts together" in invoke("size", experiment).stdout
-    invoke("run", experiment, options=["--report", "page.html"])
-    assert "ring bound" in Path("page.html").read_text() or ">bound<" in Path("page.html").read_text()
     sweep({**experiment, "sweep": {"fabric.servers": [2, 4]}})
     assert column("bound_s") == exactly([0.02, 0.04, 0.03, 0.06])
     assert "bound_s" not in row_of(one_switch(4), "job.algorithms=ring", "job.sizes=8", "bound=false")

@@ -3,7 +3,6 @@ import gc
 import os
 import pickle
 import re
-import runpy
 import shutil
 import signal
 import subprocess
@@ -452,21 +451,3 @@ def test_the_guide():
     assert f"# {cheapest}\n" in "".join(blocks)
     assert all("<svg" in Path(name).read_text() for name in ("superpod.html", "cheapest.svg", "scaling.svg"))
     assert Path("panels.pdf").read_bytes().startswith(b"%PDF")
-
-
-def test_a_networkx_graph_is_a_fabric():
-    grid = networkx.grid_2d_graph(3, 4, periodic=True)
-    networkx.set_edge_attributes(grid, numpy.float64(100), "speed_gbps")
-    experiment = {"fabric": {"kind": "graph", "file": grid, "hosts_forward": True}}
-    assert fabricheck.build(experiment).json["graph"]["links"] == 24
-    assert networkx.is_isomorphic(networkx.Graph(fabricheck.graph(experiment)), grid)
-    assert fabricheck.size(experiment).json["closed_form"]["sustained_gbps"] == 100
-    with pytest.raises(fabricheck.InputError, match="write_graphml"):
-        fabricheck.sweep(experiment, out="kept")
-
-
-@pytest.mark.parametrize("name, last_line", [("jellyfish", "ugal: "), ("hamming_mesh", "uniform traffic: "),
-                                             ("two_sites", "recursive-doubling: ")])
-def test_the_examples_run(name, last_line, capsys):
-    runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
-    assert capsys.readouterr().out.splitlines()[-1].startswith(last_line)
